@@ -1,0 +1,1 @@
+"""Rotation-invariant image representations: IQVAE, SWN-GCN and their baselines."""
