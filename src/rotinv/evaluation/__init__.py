@@ -1,1 +1,1 @@
-"""Pure functions from arrays to numbers."""
+"""Turns stored features into scores and figure data. No network runs here."""
