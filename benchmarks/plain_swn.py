@@ -1,4 +1,4 @@
-"""SWN-GCN as its supplement describes it, with stock layers in float32: the baseline and the tests' oracle."""
+"""SWN-GCN as its supplement has it, with stock float32 layers: the baseline, and the tests' oracle."""
 
 from collections.abc import Sequence
 from itertools import pairwise
