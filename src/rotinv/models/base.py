@@ -28,6 +28,8 @@ class Model(nn.Module):
     uses_labels: ClassVar[bool] = False
     #: False for a model that `calibrate` alone fits.
     takes_steps: ClassVar[bool] = True
+    #: False if a step cannot be recorded as a CUDA graph.
+    graphable: ClassVar[bool] = True
 
     def __init__(self, options: Any, shape: Shape) -> None:
         super().__init__()
@@ -55,6 +57,10 @@ class Model(nn.Module):
     def diagnose(self, images: Tensor) -> dict[str, float]:
         """Numbers to log while training, measured on validation images."""
         return {}
+
+    def warnings(self, diagnosis: dict[str, float]) -> list[str]:
+        """What a user should know, given what `diagnose` found of the trained model."""
+        return []
 
     def hidden_weights(self) -> list[nn.Parameter]:
         """The matrices that Muon updates: those of all layers but the narrow first and last ones."""

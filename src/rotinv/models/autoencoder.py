@@ -1,0 +1,232 @@
+"""The eight autoencoders of the IQVAE paper: one class and four switches."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import torch
+from torch import Tensor, nn
+
+from rotinv.errors import RotinvError
+from rotinv.groups import Group, GroupName, Pooling, pool
+from rotinv.models.autoencoder_networks import HIDDEN, ActivationName, NetworkName, build_networks
+from rotinv.models.base import Model, Shape, Terms
+from rotinv.models.batch import Batch
+from rotinv.models.isometry import approximate_jacobian, exact_jacobian, isometry_penalty, pullback_metric
+from rotinv.models.reconstruction import LossName, Pose, closest_pose, reconstruction_loss, refine_pose
+from rotinv.settings import Settings, bounded
+
+# On a CPU the encoder takes this many views at a time, so that its activations stay in the cache.
+VIEWS_IN_CACHE = 384
+# Mix-ups reach this far beyond either code.
+MIXUP_MARGIN = 0.2
+# A latent whose posterior mean varies less than this over the data carries no information.
+ACTIVE_VARIANCE = 0.01
+
+
+@dataclass(frozen=True)
+class AutoencoderOptions(Settings):
+    """The defaults are the supplement's plain autoencoder for digits."""
+
+    variational: bool = False
+    quotient: bool = False
+    consistency_weight: float = bounded(0.0, ge=0)
+    isometry_weight: float = bounded(0.0, ge=0)
+    beta: float = bounded(1.0, ge=0)
+
+    network: NetworkName = "three_layers"
+    activation: ActivationName = "tanh"
+    latent_dim: int = bounded(5, ge=1, le=HIDDEN)
+    loss: LossName = "bce"
+    #: Start the output layer's bias at the data's mean.
+    centre_output: bool = False
+
+    group: GroupName = "rotation"
+    rotations: int = bounded(36, ge=1, le=360)
+    pooling: Pooling = "mean"
+    #: In training, pool over a random coset of this many elements instead of the whole group.
+    coset_size: int | None = bounded(None, ge=1)
+    #: Steps of descent on a continuous angle, from the group's best element.
+    refine_steps: int = bounded(0, ge=0, le=20)
+
+    jacobian: Literal["approximate", "exact"] = "approximate"
+    jacobian_step: float = bounded(0.1, gt=0)
+    #: The share of training before the isometry term starts, and the share of a batch that it is taken on.
+    isometry_start: float = bounded(0.0, ge=0, lt=1)
+    isometry_share: float = bounded(1.0, gt=0, le=1)
+    #: Whether the isometry term moves the decoder alone.
+    detach_codes: bool = False
+
+    def __post_init__(self) -> None:
+        order = self.rotations * (2 if self.group == "rotoreflection" else 1)
+        if self.quotient and self.coset_size and order % self.coset_size:
+            raise RotinvError(
+                f"coset_size must divide the group's {order} elements, not be {self.coset_size}"
+            )
+        if self.consistency_weight and not self.variational:
+            raise RotinvError("consistency_weight compares posteriors, so it needs variational: true")
+
+
+def gaussian_kl(mean: Tensor, log_variance: Tensor, prior_mean: Tensor, prior_log_variance: Tensor) -> Tensor:
+    """KL between diagonal Gaussians, summed over the latents: (N,)."""
+    log_ratio = log_variance - prior_log_variance
+    return 0.5 * (
+        log_ratio.exp() + (mean - prior_mean).square() / prior_log_variance.exp() - 1 - log_ratio
+    ).sum(1)
+
+
+class Autoencoder(Model):
+    Options = AutoencoderOptions
+    options: AutoencoderOptions
+
+    def __init__(self, options: AutoencoderOptions, shape: Shape) -> None:
+        super().__init__(options, shape)
+        self.group = Group(shape.size, options.rotations, options.group)
+        self.encoder, self.decoder = build_networks(
+            options.network, options.activation, shape, options.latent_dim
+        )
+        # The posterior's mean, then its log variance.
+        self.head = nn.Linear(HIDDEN, options.latent_dim * (2 if options.variational else 1))
+        self.isometry_on = options.isometry_weight > 0
+
+    def forward(self, batch: Batch) -> Terms:
+        options = self.options
+        terms, codes, posterior = self._autoencode(batch.images, batch)
+        if options.consistency_weight:
+            turned = self.group.act(batch.images, self.group.coset(batch.uniform(), 1))[:, 0]
+            turned_terms, _, turned_posterior = self._autoencode(turned, batch)
+            terms = {name: value + turned_terms[name] for name, value in terms.items()}
+            terms["consistency"] = gaussian_kl(*turned_posterior, *posterior).mean()
+        if self.isometry_on:
+            terms["isometry"] = self._isometry(codes, batch)
+        weights = {
+            "reconstruction": 1.0,
+            "kl": options.beta,
+            "consistency": options.consistency_weight,
+            "isometry": options.isometry_weight,
+        }
+        return {"loss": torch.stack([weights[name] * value for name, value in terms.items()]).sum(), **terms}
+
+    def embed(self, images: Tensor) -> Tensor:
+        return self._encode(self._orbit(images))[0]
+
+    def decode(self, codes: Tensor) -> Tensor:
+        return self._logits(codes).sigmoid()
+
+    def metric(self, codes: Tensor, exact: bool) -> Tensor:
+        """The decoder's pullback metric at each code: (N, latents, latents)."""
+        if exact:
+            return pullback_metric(exact_jacobian(self.decode, codes))
+        return pullback_metric(approximate_jacobian(self.decode, codes, self.options.jacobian_step))
+
+    def align(self, images: Tensor, refine_steps: int = 4) -> Pose:
+        """Each image in the pose in which the decoder draws it."""
+        return self._pose(self._logits(self.embed(images)), images, self.group.orbit(images), refine_steps)
+
+    def _orbit(self, images: Tensor) -> Tensor:
+        return self.group.orbit(images) if self.options.quotient else images[:, None]
+
+    def _encode(self, views: Tensor) -> tuple[Tensor, ...]:
+        """From (N, views, C, S, S), the pooled mean, and log variance if there is one."""
+        flat = views.flatten(0, 1).to(memory_format=torch.channels_last)
+        chunks = flat.split(VIEWS_IN_CACHE) if flat.is_cpu else [flat]
+        hidden = torch.cat([self.encoder(chunk) for chunk in chunks])
+        with torch.autocast(hidden.device.type, enabled=False):
+            outputs = self.head(hidden.to(views.dtype)).unflatten(0, views.shape[:2])
+        return pool(outputs, self.options.pooling).split(self.options.latent_dim, dim=1)
+
+    def _logits(self, codes: Tensor) -> Tensor:
+        # Half precision would round away a small step in the codes.
+        with torch.autocast(codes.device.type, enabled=False):
+            hidden = self.decoder[0](codes)
+        return self.decoder[1:](hidden).to(codes.dtype)
+
+    def _pose(self, logits: Tensor, images: Tensor, orbit: Tensor, refine_steps: int) -> Pose:
+        pose = closest_pose(logits, orbit, self.group, self.options.loss)
+        if not refine_steps:
+            return pose
+        return refine_pose(
+            logits, images, pose, 360 / self.options.rotations, refine_steps, self.options.loss
+        )
+
+    def _autoencode(self, images: Tensor, batch: Batch) -> tuple[Terms, Tensor, tuple[Tensor, ...]]:
+        options = self.options
+        orbit = views = self._orbit(images)
+        if options.quotient and options.coset_size and self.training:
+            views = self.group.act(images, self.group.coset(batch.uniform(), options.coset_size))
+        posterior = self._encode(views)
+        codes, terms = posterior[0], {}
+        if options.variational:
+            mean, log_variance = posterior
+            codes = mean + (log_variance / 2).exp() * batch.normal(options.latent_dim)
+            zero = mean.new_zeros(())
+            terms["kl"] = gaussian_kl(mean, log_variance, zero, zero).mean()
+        logits = self._logits(codes)
+        targets = (
+            self._pose(logits, images, orbit, options.refine_steps).images if options.quotient else images
+        )
+        return (
+            {"reconstruction": reconstruction_loss(logits, targets, options.loss).mean(), **terms},
+            codes,
+            posterior,
+        )
+
+    def _isometry(self, codes: Tensor, batch: Batch) -> Tensor:
+        codes = batch.gather(codes.detach() if self.options.detach_codes else codes)
+        alpha = batch.gather(batch.uniform(1)) * (1 + 2 * MIXUP_MARGIN) - MIXUP_MARGIN
+        # A batch is in random order, so each code's neighbour is a random partner.
+        mixups = torch.lerp(codes.roll(1, 0), codes, alpha)
+        mixups = mixups[: max(1, round(len(codes) * self.options.isometry_share))]
+        exact = self.options.jacobian == "exact"
+        if len(mixups) % batch.processes:
+            return isometry_penalty(self.metric(mixups, exact))
+        return isometry_penalty(batch.gather(self.metric(batch.share(mixups), exact)))
+
+    @torch.no_grad()
+    def calibrate(self, images: Tensor) -> None:
+        if self.options.centre_output:
+            mean = torch.stack([part.float().sum(dim=(0, 2, 3)) for part in images.split(4096)]).sum(0)
+            self.decoder[-1].bias.copy_((mean / images[:, 0].numel()).logit(eps=0.01))
+
+    def advance(self, progress: float) -> bool:
+        was_on = self.isometry_on
+        self.isometry_on = self.options.isometry_weight > 0 and progress >= self.options.isometry_start
+        return self.isometry_on != was_on
+
+    def diagnose(self, images: Tensor) -> dict[str, float]:
+        codes = self.embed(images)
+        found = {}
+        if self.options.variational and len(codes) > 1:
+            found["active_latents"] = float((codes.var(dim=0) > ACTIVE_VARIANCE).sum())
+        if self.options.isometry_weight:
+            # The approximation is taken as training takes it, rounding included.
+            approximate = self.metric(codes, exact=False).flatten(1)
+            with torch.autocast(codes.device.type, enabled=False):
+                exact = self.metric(codes, exact=True).flatten(1)
+            residual, spread = (exact - approximate).square().sum(0), (exact - exact.mean(0)).square().sum(0)
+            if spread.all():
+                found["jacobian_r2"] = float((1 - residual / spread).mean())
+        return found
+
+    def warnings(self, diagnosis: dict[str, float]) -> list[str]:
+        latents = self.options.latent_dim
+        idle = latents - int(diagnosis.get("active_latents", latents))
+        if not idle:
+            return []
+        return [f"the posterior collapsed in {idle} of {latents} latents; lower beta or train for longer"]
+
+    def hidden_weights(self) -> list[nn.Parameter]:
+        return [
+            layer.weight for layer in [*self.encoder[1:], *self.decoder[1:-1]] if hasattr(layer, "weight")
+        ]
+
+    @property
+    def turns_images(self) -> bool:
+        return self.options.quotient or self.options.consistency_weight > 0
+
+    @property
+    def exact_period(self) -> int:
+        return self.group.exact_period if self.options.quotient else 360
+
+    @property
+    def views(self) -> int:
+        return self.group.order if self.options.quotient else 1
