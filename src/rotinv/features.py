@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rotinv.data.dataset import DatasetInfo
 from rotinv.errors import RotinvError
 
 FORMAT_VERSION = 1
@@ -119,3 +120,12 @@ def at_every_angle(values: np.ndarray) -> np.ndarray:
 def to_bytes(images: np.ndarray) -> np.ndarray:
     """Images in [0, 1] as uint8."""
     return (images.astype(np.float32).clip(0, 1) * 255).round().astype(np.uint8)
+
+
+def is_digits(info: DatasetInfo) -> bool:
+    return info.classes == list("0123456789")
+
+
+def is_own(info: DatasetInfo) -> bool:
+    """Whether these are a user's own images, among which clusters and outliers are sought."""
+    return info.source == "folder"

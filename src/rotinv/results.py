@@ -32,6 +32,8 @@ class ModelResult:
     cprr: dict[str, list[list[list[float | None]]]] = field(default_factory=dict)
     #: Upright accuracy under batch statistics for each seed: {"shuffled" or "sorted": {batch size: values}}.
     by_batch: dict[str, dict[str, list[float]]] = field(default_factory=dict)
+    #: A classifier without BatchNorm has the same scores under every kind of statistics.
+    has_batch_norm: bool = False
 
 
 @dataclass
@@ -56,6 +58,9 @@ class DatasetResult:
     #:   interpolations/pairs: (pairs, 2) classes; interpolations/<model>: (pairs, steps, C, S, S)
     #:   clusters/<model>/images: (clusters, examples, C, S, S), with /names, /sizes; only without labels
     #:   outliers/<model>/images, with /names, /scores: strongest first; only for a user's images
+    #: The points are the first scored images, or for a user's images those of all parts, test part first.
+    #: points/images may be shrunk. A single class counts as no labels. A short cluster's row of examples ends
+    #: in black images with empty names. An outlier's score is its Mahalanobis distance.
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
 
     def save(self, folder: Path) -> None:

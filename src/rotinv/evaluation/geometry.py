@@ -19,4 +19,4 @@ def jacobian_r2(exact: np.ndarray, approximate: np.ndarray) -> float | None:
     exact, approximate = (metrics.reshape(len(metrics), -1).astype(float) for metrics in (exact, approximate))
     if (exact == exact[0]).all():
         return None
-    return float(r2_score(exact, approximate, multioutput="variance_weighted"))
+    return float(r2_score(exact, approximate))

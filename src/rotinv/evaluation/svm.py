@@ -26,10 +26,9 @@ class RbfSvm:
         ends = np.cumsum(svc.n_support_)
         blocks = [slice(end - count, end) for end, count in zip(ends, svc.n_support_, strict=True)]
         first, second = np.triu_indices(classes, 1)
-        ballots = np.eye(classes)
 
         winners = np.empty(len(points), dtype=np.int64)
-        rows = max(16, KERNEL_ENTRIES // len(support))
+        rows = max(16, KERNEL_ENTRIES // max(len(support), classes**2))
         for start in range(0, len(points), rows):
             kernel = left[start : start + rows] @ right
             np.exp(kernel, out=kernel)
@@ -38,6 +37,7 @@ class RbfSvm:
             margins = sums[:, first, second - 1] + sums[:, second, first] + svc.intercept_
             # For two classes scikit-learn reverses libsvm's sign.
             first_wins = margins < 0 if classes == 2 else margins > 0
-            votes = first_wins @ ballots[first] + ~first_wins @ ballots[second]
-            winners[start : start + rows] = votes.argmax(axis=1)
+            wins = np.zeros((len(kernel), classes, classes), dtype=bool)
+            wins[:, first, second], wins[:, second, first] = first_wins, ~first_wins
+            winners[start : start + rows] = wins.sum(axis=2).argmax(axis=1)
         return svc.classes_[winners]
