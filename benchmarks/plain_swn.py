@@ -72,7 +72,7 @@ class PlainSwnGcn(nn.Module):
 
 def twins(model: SwnGcn, plain: PlainSwnGcn) -> list[tuple[Tensor, Tensor]]:
     """Each parameter and statistic of the product's model, beside the plain model's."""
-    ours = [m for m in model.layers.modules() if isinstance(m, Smp | nn.Linear | nn.BatchNorm2d)]
+    ours = [m for m in model.layers.modules() if isinstance(m, Smp | nn.Conv2d | nn.BatchNorm2d)]
     theirs = [m for m in plain.layers if isinstance(m, PlainSmp | nn.Conv2d | nn.BatchNorm2d)]
     modules = list(zip(ours, theirs, strict=True))
     pairs = [(model.mean, plain.mean), (model.std, plain.std)]

@@ -62,11 +62,12 @@ class Classifier(Model):
         return (images - self.mean) / self.std * self.disc
 
     def features(self, inputs: Tensor) -> Tensor:
-        """The pooled features (N, D) of standardised images."""
+        """The pooled features of standardised images, (N, D) in float32."""
         raise NotImplementedError
 
     def embed(self, images: Tensor) -> Tensor:
-        return self.features(self.standardise(images)).float()
+        # Convolutions keep their input's memory format, and are fastest with the channels last.
+        return self.features(self.standardise(images).to(memory_format=torch.channels_last))
 
     def embed_batch(self, batch: Batch) -> Tensor:
         """The features that the loss is taken on. Unlike `embed`, they may be random."""
@@ -103,6 +104,11 @@ class CosineHead(nn.Module):
     def forward(self, features: Tensor) -> Tensor:
         cosines = F.linear(F.normalize(self.hidden(features).relu()), F.normalize(self.output.weight))
         return self.scale * self.gain * cosines + self.output.bias
+
+
+def average_pixels(maps: Tensor) -> Tensor:
+    """Global average pooling, in float32. Written so that the gradient too has its channels last."""
+    return maps.permute(0, 2, 3, 1).flatten(1, 2).mean(dim=1, dtype=torch.float32)
 
 
 def scaled(channels: tuple[int, ...], width: float) -> list[int]:

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-import torch
 from torch import Tensor, nn
 
 from rotinv.errors import RotinvError
 from rotinv.groups import Group, Pooling, pool, rotate
 from rotinv.models.base import Shape
 from rotinv.models.batch import Batch
-from rotinv.models.classifier import Classifier, ClassifierOptions, scaled
+from rotinv.models.classifier import Classifier, ClassifierOptions, average_pixels, scaled
 from rotinv.settings import bounded
 
 CHANNELS = (64, 128, 128, 256, 256)
@@ -50,7 +49,7 @@ class Cnn(Classifier):
         self.head = nn.Linear(inputs, shape.classes)
 
     def features(self, inputs: Tensor) -> Tensor:
-        return self.layers(inputs.to(memory_format=torch.channels_last)).float().mean(dim=(2, 3))
+        return average_pixels(self.layers(inputs))
 
     def embed(self, images: Tensor) -> Tensor:
         return super().embed(images) if self.group is None else self._pool(self.group.orbit(images))

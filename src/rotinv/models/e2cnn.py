@@ -75,18 +75,25 @@ class SteerableLayer(nn.Module):
 
 
 class Blur(nn.Module):
-    """Antialiased average pooling: a 5×5 Gaussian on each channel."""
+    """Antialiased average pooling with a 5×5 Gaussian.
 
-    kernel: Tensor
+    It is one banded matrix for each axis, because a strided depthwise convolution's gradient is slow.
+    """
 
-    def __init__(self, channels: int, stride: int, padding: int) -> None:
+    matrix: Tensor
+
+    def __init__(self, side: int, stride: int, padding: int) -> None:
         super().__init__()
-        self.stride, self.padding = stride, padding
-        line = torch.softmax(-(torch.arange(-2.0, 3.0) ** 2) / (2 * BLUR_SIGMA**2), dim=0)
-        self.register_buffer("kernel", line.outer(line).repeat(channels, 1, 1, 1), persistent=False)
+        taps = torch.softmax(-(torch.arange(-2.0, 3.0) ** 2) / (2 * BLUR_SIGMA**2), dim=0)
+        responses = F.conv1d(torch.eye(side)[:, None], taps[None, None], stride=stride, padding=padding)
+        self.register_buffer("matrix", responses[:, 0].T.contiguous(), persistent=False)
 
     def forward(self, x: Tensor) -> Tensor:
-        return F.conv2d(x, self.kernel, stride=self.stride, padding=self.padding, groups=len(self.kernel))
+        (count, channels), (side, old_side) = x.shape[:2], self.matrix.shape
+        x = x.permute(0, 2, 3, 1)
+        for rows in (count, count * side):
+            x = torch.bmm(self.matrix.to(x.dtype).expand(rows, -1, -1), x.reshape(rows, old_side, -1))
+        return x.view(count, side, side, channels).permute(0, 3, 1, 2)
 
 
 class E2Cnn(Classifier):
@@ -99,12 +106,14 @@ class E2Cnn(Classifier):
         if options.aligned:
             self.side -= (self.side - 1) % 4
         self.layers = nn.Sequential()
-        inputs = shape.channels
+        inputs, side = shape.channels, self.side
         for index, outputs in enumerate(scaled(FIELDS, options.width)):
             self.layers.append(SteerableLayer(inputs, outputs, KERNELS[index], PADDINGS[index], index == 0))
+            inputs, side = outputs, side + 2 * PADDINGS[index] - KERNELS[index] + 1
             if index in BLURS:
-                self.layers.append(Blur(outputs * ROTATIONS, *BLURS[index]))
-            inputs = outputs
+                blur = Blur(side, *BLURS[index])
+                self.layers.append(blur)
+                side = len(blur.matrix)
         self.head = nn.Sequential(
             nn.Linear(inputs, HIDDEN, bias=False),
             nn.BatchNorm1d(HIDDEN),
@@ -115,7 +124,7 @@ class E2Cnn(Classifier):
     def features(self, inputs: Tensor) -> Tensor:
         if self.side != self.shape.size:
             inputs = F.interpolate(inputs, self.side, mode="bilinear")
-        x = self.layers(inputs.to(memory_format=torch.channels_last)).float()
+        x = self.layers(inputs).float()
         return x.unflatten(1, (ROTATIONS, -1)).amax(dim=1).mean(dim=(2, 3))
 
     @property

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
+from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
@@ -10,7 +10,7 @@ from torch.nn import functional as F
 
 from rotinv.errors import RotinvError
 from rotinv.models.base import Shape
-from rotinv.models.classifier import Classifier, ClassifierOptions, CosineHead, scaled
+from rotinv.models.classifier import Classifier, ClassifierOptions, CosineHead, average_pixels, scaled
 from rotinv.settings import bounded
 
 TABLE_2 = (64, 64, 128, 128, 128, 256, 256, 256, 256, 512, 512, 512, 512)
@@ -38,37 +38,51 @@ class SwnGcnOptions(ClassifierOptions):
             raise RotinvError(f"each of the layers must have 1 to 4096 channels, not {list(self.layers)}")
 
 
+def _pass_messages(x: Tensor, beta: Tensor) -> Tensor:
+    kernel = F.pad(beta.to(x.dtype).view(-1, 1, 1, 1), (1, 1, 1, 1), value=1 / 9)
+    return F.conv2d(x, kernel, padding=1, groups=len(beta))
+
+
+class _MessagePassing(torch.autograd.Function):
+    """Autograd would find the gradient of all nine taps, at several times the cost of the centre's."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, beta: Tensor) -> Tensor:
+        ctx.save_for_backward(x, beta)
+        return _pass_messages(x, beta)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
+        x, beta = ctx.saved_tensors
+        # Only single columns are summed in half precision, where a whole batch's sum could overflow.
+        columns = (gradient * x).permute(0, 2, 3, 1).flatten(2).sum(dim=1)
+        beta_gradient = columns.reshape(-1, len(beta)).sum(dim=0, dtype=beta.dtype)
+        return _pass_messages(gradient, beta), beta_gradient  # the kernel is symmetric
+
+
 class Smp(nn.Module):
     """Each pixel becomes β times itself plus a ninth of each of its eight neighbours."""
-
-    neighbours: Tensor
 
     def __init__(self, channels: int) -> None:
         super().__init__()
         self.beta = nn.Parameter(torch.full((channels,), 1 / 9))
-        neighbours = torch.full((3, 3), 1 / 9)
-        neighbours[1, 1] = 0
-        self.register_buffer("neighbours", neighbours, persistent=False)
 
     def forward(self, x: Tensor) -> Tensor:
-        kernel = self.neighbours + F.pad(self.beta.view(-1, 1, 1, 1), (1, 1, 1, 1))
-        return F.conv2d(x, kernel, padding=1, groups=len(kernel))
-
-
-class Pointwise(nn.Linear):
-    """A 1×1 convolution as one matrix product over all pixels."""
-
-    def forward(self, x: Tensor) -> Tensor:
-        return super().forward(x.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
+        return _MessagePassing.apply(x, self.beta)
 
 
 def swp(inputs: int, outputs: int, batch_norm: bool) -> nn.Sequential:
     modules = nn.Sequential()
     for channels in (inputs, outputs):
         # BatchNorm would subtract a bias again.
-        modules.append(Pointwise(channels, outputs, bias=not batch_norm))
-        if batch_norm:
+        convolution = nn.Conv2d(channels, outputs, 1, bias=not batch_norm)
+        modules.append(convolution)
+        if convolution.bias is None:
             modules.append(nn.BatchNorm2d(outputs))
+        else:
+            # PyTorch's default would shrink the signal 2.4 times in each of 26 convolutions.
+            nn.init.kaiming_normal_(convolution.weight)
+            nn.init.zeros_(convolution.bias)
         modules.append(nn.ReLU(inplace=True))
     return modules
 
@@ -92,7 +106,7 @@ class SwnGcn(Classifier):
             self.head = nn.Linear(self.channels[-1], shape.classes)
 
     def features(self, inputs: Tensor) -> Tensor:
-        return self.layers(inputs.to(memory_format=torch.channels_last)).float().mean(dim=(2, 3))
+        return average_pixels(self.layers(inputs))
 
     @property
     def exact_period(self) -> int:
