@@ -11,7 +11,7 @@ import numpy as np
 
 from rotinv.data.dataset import read_versioned, write_versioned
 
-_DESCRIPTION = ("classes", "notes", "raw_shape")
+_DESCRIPTION = ("classes", "notes")
 
 
 @dataclass
@@ -29,7 +29,8 @@ class Collection:
     digests: np.ndarray | None = None
     depths: np.ndarray | None = None
     peaks: np.ndarray | None = None
-    raw_shape: list[int] = field(default_factory=list)
+    #: For image files: each one's own height and width.
+    shapes: np.ndarray | None = None
 
     def content_hash(self) -> str:
         """SHA-256 of the decoded images and their labels, whatever files they came in."""

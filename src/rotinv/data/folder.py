@@ -1,7 +1,6 @@
 """Reads a folder of image files into a Collection, shrinking each image as it comes."""
 
 import hashlib
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -24,20 +23,20 @@ def read_folder(folder: Path, size: int) -> Collection:
             f"{folder} has class subfolders, but these images are in none. "
             f"Move them into a class, or out of the folder:{listing(loose)}"
         )
-    collection, _ = read_files(files, size)
+    collection = read_files(files, size)
     if others := sum(not is_image(path) for path in find_files(folder)):
         collection.notes.append(f"Files that are not PNG, JPEG, TIFF or BMP were left out ({others:,}).")
     return collection
 
 
-def read_files(files: dict[str, Path], size: int) -> tuple[Collection, set[int]]:
-    """Reads files by name, where a name's first folder is its class. Also gives the long sides it met."""
+def read_files(files: dict[str, Path], size: int) -> Collection:
+    """Reads files by name, where a name's first folder is its class."""
     count, limit = len(files), MAX_TOTAL_PIXELS // size**2
     if count > limit:
         raise RotinvError(f"{count:,} images are past the limit of {limit:,} at size {size}")
     values = np.zeros((count, 1, size, size), np.float32)
     depths, peaks = np.zeros(count, np.uint8), np.zeros(count, np.float32)
-    digests, problems, shapes = [], [], Counter[tuple[int, ...]]()
+    digests, problems, shapes = [], [], []
     for row, path in enumerate(tqdm(files.values(), desc="reading", unit=" images", disable=None)):
         try:
             image = read_image(path)
@@ -49,11 +48,11 @@ def read_files(files: dict[str, Path], size: int) -> tuple[Collection, set[int]]
         frames = frame(image[None], size)
         values[row], depths[row], peaks[row] = frames.values[0], frames.depths[0], frames.peaks[0]
         digests.append(_digest(image))
-        shapes[image.shape] += 1
+        shapes.append(image.shape[:2])
     if problems:
         raise RotinvError(f"{len(problems):,} of {count:,} images cannot be used:{listing(problems)}")
     labels, classes = _labels(list(files))
-    collection = Collection(
+    return Collection(
         values,
         labels,
         np.array(list(files)),
@@ -61,9 +60,8 @@ def read_files(files: dict[str, Path], size: int) -> tuple[Collection, set[int]]
         digests=np.array(digests, "S32"),
         depths=depths,
         peaks=peaks,
-        raw_shape=list(shapes.most_common(1)[0][0]),
+        shapes=np.array(shapes, np.int64),
     )
-    return collection, {max(shape[:2]) for shape in shapes}
 
 
 def _digest(image: np.ndarray) -> str:

@@ -70,7 +70,7 @@ def frame(stack: np.ndarray, size: int) -> Frames:
         planes = np.ascontiguousarray(planes, dtype=np.float32)
     if depth == Depth.FLOAT and not np.isfinite(planes).all():
         raise RotinvError("an image holds NaN or infinite pixels")
-    values = _fill(resize(planes, *_content_shape(*planes.shape[2:], size)), size)
+    values = _fill(resize(planes, *_content_shape(stack.shape[1], stack.shape[2], size)), size)
     return Frames(values, np.full(len(stack), depth, np.uint8), planes.max(axis=(1, 2, 3)), stack.shape[1:])
 
 

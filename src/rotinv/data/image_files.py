@@ -95,6 +95,7 @@ def _decode(reader: oiio.ImageInput) -> np.ndarray:
         raise RotinvError(f"it has {header.nchannels} channels, but files must be grey or RGB")
     if header.depth > 1 or reader.seek_subimage(1, 0):
         raise RotinvError("it is a stack of several pages: save each page as a file")
+    reader.geterror()  # clears the complaint that there is no second page
     pixels = reader.read_image(0, 0, 0, header.nchannels, oiio.UNKNOWN)
     # A truncated JPEG still gives pixels, grey from where the file ends.
     if (problem := reader.geterror()) or pixels is None:

@@ -1,7 +1,8 @@
 """The prepare stage: splits a source's images, preprocesses them and turns them."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -81,7 +82,9 @@ def _preprocessing(options: DataOptions, collection: Collection, training: np.nd
         raise RotinvError(f"the images were read at size {shape[-1]}, not {size}: rerun the download stage")
     if options.source == "folder":
         batches = (_frames(collection, training[chunk]) for chunk in _chunks(len(training), size))
-        return Preprocessing.fit_frames(batches, size)
+        assert collection.shapes is not None
+        commonest = Counter(map(tuple, collection.shapes[training].tolist())).most_common(1)[0][0]
+        return replace(Preprocessing.fit_frames(batches, size), raw_shape=commonest)
     if options.source == "sipakmed":
         return Preprocessing(size, channels=3, disc=True)
     if options.pad and (size < shape[0] or (size - shape[0]) % 2):
@@ -104,8 +107,7 @@ def _chunks(count: int, size: int) -> Iterator[slice]:
 
 def _frames(collection: Collection, rows: np.ndarray) -> Frames:
     assert collection.depths is not None and collection.peaks is not None
-    shape = tuple(collection.raw_shape)
-    return Frames(collection.pixels[rows], collection.depths[rows], collection.peaks[rows], shape)
+    return Frames(collection.pixels[rows], collection.depths[rows], collection.peaks[rows])
 
 
 def _images(

@@ -12,6 +12,7 @@ from rotinv.errors import RotinvError
 _LUMINANCE = (0.299, 0.587, 0.114)
 _SENSOR_WHITES = (255, 1023, 4095, 16383, 65535)
 _STRAY_PIXELS = 4
+_LIGHT = 0.7
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Preprocessing:
         low, high = max(darkest.min(), dark.min() - slack), min(brightest.max(), bright.max() + slack)
         if high <= low:
             raise RotinvError("the training images are blank: all their pixels have one value")
-        light_ground = np.median(grounds) > (low + high) / 2 and np.median(grounds - means) > 0
+        light_ground = np.median(grounds) > low + _LIGHT * (high - low) and np.median(grounds - means) > 0
         return replace(fitted, low=float(low), high=float(high), invert=bool(light_ground))
 
     def apply(self, images: Images) -> np.ndarray:

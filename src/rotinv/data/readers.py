@@ -148,7 +148,9 @@ def read_cells(paths: list[Path], size: int) -> Collection:
                 if cropped is None:
                     raise RotinvError("it holds no folder CROPPED")
                 files |= {f"{kind}/{file.name}": file for file in find_images(cropped)}
-        collection, long_sides = read_files(files, size)
+        collection = read_files(files, size)
+    assert collection.shapes is not None
+    long_sides = set(collection.shapes.max(axis=1).tolist())
     # The published cells measure 48 to 553 pixels a side.
     if len(long_sides) == 1 or max(long_sides) <= 128:
         collection.notes.append(f"The cells are reduced copies, at most {max(long_sides)} pixels a side.")
