@@ -34,6 +34,8 @@ class ModelResult:
     by_batch: dict[str, dict[str, list[float]]] = field(default_factory=dict)
     #: A classifier without BatchNorm has the same scores under every kind of statistics.
     has_batch_norm: bool = False
+    #: Each layer's output channels, for a model that works them out from its options.
+    layer_widths: list[int] = field(default_factory=list)
 
 
 @dataclass
