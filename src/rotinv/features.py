@@ -71,7 +71,7 @@ class Features:
     interpolations: np.ndarray | None = None
 
     def arrays(self) -> dict[str, Any]:
-        flat = {}
+        flat: dict[str, Any] = {}
         for name, value in vars(self).items():
             if isinstance(value, dict):
                 flat |= {f"{name}/{key}": array for key, array in value.items()}

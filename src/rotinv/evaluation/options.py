@@ -10,7 +10,7 @@ class EvaluationOptions(Settings):
     #: Wider features are projected onto this many principal axes, unscaled, before anything is fitted.
     max_dimensions: int = bounded(64, ge=1)
     #: k-means and the mixture are fitted on at most this many training images.
-    cluster_images: int = bounded(20_000, ge=1)
+    cluster_images: int = bounded(60_000, ge=1)
     kmeans_restarts: int = bounded(20, ge=1)
     gmm_restarts: int = bounded(10, ge=1)
     svm_c: float = bounded(1.0, gt=0)

@@ -27,6 +27,7 @@ from rotinv.features import (
 from rotinv.layout import DatasetPaths
 from rotinv.models.autoencoder import Autoencoder
 from rotinv.models.base import Model
+from rotinv.models.swn_gcn import SwnGcn
 from rotinv.training.device import Device, Hardware
 from rotinv.training.weights import StoredModel, load_model
 
@@ -126,6 +127,7 @@ def _describe(stored: StoredModel, info: DatasetInfo, seeds: list[int]) -> dict[
         "seeds": list(seeds),
         "training": [],
         "has_batch_norm": bool(batch_norms(model)),
+        "layer_widths": model.channels if isinstance(model, SwnGcn) else [],
     }
 
 
