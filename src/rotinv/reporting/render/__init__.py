@@ -1,0 +1,1 @@
+"""One document as Markdown and HTML, and its tables as CSV and LaTeX."""
