@@ -15,6 +15,9 @@ KINDS = {
     "tigranet": "tigranet.TigraNet",
     "e2cnn": "e2cnn.E2Cnn",
     "cnn": "cnn.Cnn",
+    "pca": "pca.Pca",
+    "polar_fourier": "polar_fourier.PolarFourier",
+    "dinov2": "dinov2.Dinov2",
 }
 
 
