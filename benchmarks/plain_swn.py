@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -26,6 +27,9 @@ class PlainSmp(nn.Module):
 
 class PlainSwnGcn(nn.Module):
     """`channels` lists the image's channels, then those of each layer's output."""
+
+    mean: Tensor
+    std: Tensor
 
     def __init__(
         self,
@@ -74,7 +78,7 @@ def twins(model: SwnGcn, plain: PlainSwnGcn) -> list[tuple[Tensor, Tensor]]:
     """Each parameter and statistic of the product's model, beside the plain model's."""
     ours = [m for m in model.layers.modules() if isinstance(m, Smp | nn.Conv2d | nn.BatchNorm2d)]
     theirs = [m for m in plain.layers if isinstance(m, PlainSmp | nn.Conv2d | nn.BatchNorm2d)]
-    modules = list(zip(ours, theirs, strict=True))
+    modules: list[tuple[Any, Any]] = list(zip(ours, theirs, strict=True))
     pairs = [(model.mean, plain.mean), (model.std, plain.std)]
     if plain.cosine_head:
         modules.append((model.head.hidden, plain.hidden))
@@ -98,7 +102,7 @@ def plain_copy(model: SwnGcn) -> PlainSwnGcn:
         options.head == "cosine",
     )
     for layer in plain.layers:
-        if isinstance(layer, nn.Conv2d):
+        if isinstance(layer, nn.Conv2d) and layer.bias is not None:
             layer.bias.zero_()  # the product has none before BatchNorm
     for source, target in twins(model, plain):
         target.copy_(source.view_as(target))
