@@ -12,10 +12,6 @@ def report_folder(profile: str) -> Path:
     return Path("reports", profile)
 
 
-def plan_folder(profile: str) -> Path:
-    return Path("data", profile, "plan")
-
-
 @dataclass(frozen=True)
 class DatasetPaths:
     profile: str
@@ -24,6 +20,10 @@ class DatasetPaths:
     @property
     def _root(self) -> Path:
         return Path("data", self.profile, self.dataset)
+
+    @property
+    def plan(self) -> Path:
+        return Path("data", self.profile, "plan", f"{self.dataset}.json")
 
     @property
     def source(self) -> Path:

@@ -34,9 +34,13 @@ def process_group(device: Device) -> Iterator[None]:
     dist.init_process_group("nccl" if device.is_gpu else "gloo")
     try:
         yield
-        dist.barrier()
     finally:
         dist.destroy_process_group()
+
+
+def wait_for_all() -> None:
+    if processes() > 1:
+        dist.barrier()
 
 
 def mean_over_processes(values: Tensor) -> Tensor:

@@ -1,0 +1,37 @@
+# All four data sets with the fast recipe and narrower classifiers.
+
+shared:
+  eight: &eight [ae, vae, beta_vae, crvae, fmvae, qae, qvae, iqvae]
+  short: &short {training: {steps: 1200}}
+  ablation: &ablation {layers: [16, 16, 32, 32, 32, 64], training: {steps: 1000}}
+
+extraction: {angle_images: 2000}
+
+models:
+  swn_gcn: {width: 0.125}
+  e2cnn: {width: 0.25}
+  e2cnn_aligned: {width: 0.25}
+  swn_small: *ablation
+  swn_medium: *ablation
+  swn_large: *ablation
+  swn_small_no_bn: *ablation
+  swn_medium_no_bn: *ablation
+  swn_large_no_bn: *ablation
+
+datasets:
+  wm38: *short
+  wm38_ood: *short
+  sipakmed: *short
+  sipakmed_ood: *short
+
+runs:
+  mnist120: [ae, vae, beta_vae, crvae, fmvae, qae, qvae, iqvae, pca, polar_fourier]
+  mnist360: [ae, vae, beta_vae, crvae, fmvae, qae, qvae, iqvae, iqvae_exact, iqvae_max, pca, polar_fourier]
+  wm38: [ae, vae, beta_vae, crvae, fmvae, qae, qvae, iqvae, pca, polar_fourier, dinov2]
+  sipakmed: [ae, vae, beta_vae, crvae, fmvae, qae, qvae, iqvae, pca, polar_fourier, dinov2]
+  mnist360_ood: *eight
+  wm38_ood: *eight
+  sipakmed_ood: *eight
+  mnist_upright: [swn_gcn, tigranet, e2cnn, e2cnn_aligned, cnn, cnn_aug, orbit_cnn]
+  cifar10_upright: [swn_gcn, tigranet, e2cnn, e2cnn_aligned, cnn, cnn_aug, orbit_cnn,
+                    swn_small, swn_medium, swn_large, swn_small_no_bn, swn_medium_no_bn, swn_large_no_bn]
