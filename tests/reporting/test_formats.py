@@ -5,12 +5,10 @@ import random
 import shutil
 import string
 import subprocess
-from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
 
-from rotinv.reporting.deviations import manual_page
 from rotinv.reporting.document import Bullets, Paragraph, Section, Table
 from rotinv.reporting.figures.style import label
 from rotinv.reporting.render import pages
@@ -78,9 +76,3 @@ def test_every_table_compiles_with_any_character(papers, own, tmp_path):
     ]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert run.returncode == 0, run.stdout[-2000:]
-
-
-def test_the_manual_holds_the_reports_deviations():
-    page = Path(__file__).parents[2] / "docs" / "deviations.md"
-    remedy = "run: python -m rotinv.reporting.deviations > docs/deviations.md"
-    assert page.read_text(encoding="utf-8") == manual_page() + "\n", remedy

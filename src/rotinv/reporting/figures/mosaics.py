@@ -52,7 +52,11 @@ def titled_images(images: np.ndarray, titles: list[str]) -> dict[str, bytes]:
     """Images (N, C, S, S) in rows of ten, each under its title."""
     columns, pitch = min(10, len(images)), _PAGE // 10
     side = _side(images, pitch - 8)
-    wrapped = [textwrap.wrap(label(title, 36), 12)[:4] for title in titles]
+    # Mixed wafer patterns are joined by plus signs, which are the places to break them.
+    wrapped = [
+        textwrap.wrap(label(title, 36).replace("+", " +" if len(title) > 13 else "+"), 13)[:4]
+        for title in titles
+    ]
     heading = _LINE * max(map(len, wrapped)) + 10
     sheet = _Sheet(columns * pitch, ceil(len(images) / columns) * (heading + side) + 8)
     for index, (image, lines) in enumerate(zip(images, wrapped, strict=True)):

@@ -6,7 +6,7 @@ from rotinv.reporting.document import Figure, Table, in_words
 from rotinv.reporting.figures import embeddings, mosaics
 from rotinv.reporting.names import EIGHT_AUTOENCODERS, model_title
 from rotinv.reporting.scores import score_tables
-from rotinv.reporting.study import arrays_by_model
+from rotinv.reporting.study import arrays_by_model, is_users
 from rotinv.results import DatasetResult
 
 MAIN_SCORES = ("kmeans_ari", "gmm_ari", "svm", "rf")
@@ -67,7 +67,8 @@ def umaps(result: DatasetResult, lead: str = "") -> list[Figure]:
     else:
         lead = ""
     turned = ", each turned by a random angle" if "points/angles" in result.arrays else ""
-    caption = f"UMAP of the embeddings of {count:,} images{turned}, from each model's first seed."
+    part = "of your" if is_users(result) else result.split
+    caption = f"UMAP of the embeddings of {count:,} {part} images{turned}, from each model's first seed."
     figures = []
     for stem, names in parts.items():
         letters = [f"({letter}) " for letter in ascii_lowercase] + [""] * len(names)

@@ -15,11 +15,11 @@ _KEYS = (
 
 
 def comparison(results: list[DatasetResult]) -> list[Section]:
-    rows = [row for result in results for row in _rows(result)]
+    rows = [row for result in results if not result.info["held_out"] for row in _rows(result)]
     if not rows:
         return []
     introduction = (
-        "Neither paper compares its model with the other's. Accuracy and δ are means over multiples of 30°. "
+        "Both studies' models, measured the same way. Accuracy and δ are means over multiples of 30°. "
         "Those lie in some pooled models' groups, which flatters them, so each measure is repeated with "
         "every image turned by its own random angle. A model without a classifier of its own is scored "
         "through an SVM on its embedding. “Turned images” counts those turned in preparing the data, by "

@@ -61,7 +61,7 @@ def _table_s1(result: DatasetResult) -> list[Table]:
             rows.append([jacobian, "published", *theirs, Number(seconds, 2), "8 V100 GPUs", None])
     header = ["Jacobian", "Source", *(SCORES[key] for key in common.MAIN_SCORES), "Seconds per epoch"]
     caption = (
-        f"Table S1. IQVAE on {result.name} with the exact and the approximate Jacobian, in percent. "
+        f"As Table S1. IQVAE on {result.name} with the exact and the approximate Jacobian, in percent. "
         f"Our epoch is {result.info['counts']['train']:,} images."
     )
     return [

@@ -24,8 +24,8 @@ def opening(study: Study) -> list[Block]:
     text = f"This report is for the profile “{study.profile}”."
     if study.results:
         text += (
-            " A figure with ± is the mean and standard deviation over seeds; one without is from a single "
-            "seed. Bold marks the best mean in a column, which is no test of significance."
+            " Where several seeds were run, scores are their mean ± standard deviation. Bold marks the best "
+            "mean in a column, which is no test of significance."
         )
     notices = []
     found = [scale.shortfalls(r, model) for r in study.of_papers for model in r.models.values()]

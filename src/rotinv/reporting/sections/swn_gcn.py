@@ -117,10 +117,11 @@ def _cprr(result: DatasetResult) -> list[Figure]:
 def _cprr_pairs(result: DatasetResult) -> Table:
     """The numbers behind the heat maps, for every kind of statistics."""
     rows: list[list[Cell]] = [
-        [model_title(name), statistics, Number(start, 0)]
-        + [
-            Number.over([seed[row][column] for seed in seeds], digits=3)
-            for column in range(len(result.angles))
+        [
+            model_title(name),
+            statistics,
+            Number(start, 0),
+            *(Number.over(pair, digits=3) for pair in zip(*(seed[row] for seed in seeds), strict=True)),
         ]
         for name, model in result.models.items()
         for suffix, statistics in STATISTICS.items()

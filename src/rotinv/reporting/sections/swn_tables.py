@@ -31,7 +31,7 @@ def _table_1(results: list[DatasetResult]) -> Table:
                 rows[-1].append(run_label(result, model))
     header = ["Data set", "Statistics", "Ours", "Published", "Ours, 6 = 9", "Published, 6 = 9", "Run"]
     caption = (
-        "Table 1. SWN-GCN's accuracy in percent, as the mean over twelve angles, by the statistics that "
+        "As Table 1. SWN-GCN's accuracy in percent, as the mean over twelve angles, by the statistics that "
         "BatchNorm uses. The authors' code scores the digits 6 and 9 as one class (6 = 9)."
     )
     return Table("table_1", caption, header, rows)
@@ -52,7 +52,8 @@ def _table_2(results: list[DatasetResult]) -> Table:
     ):
         rows.append([", ".join(str(index) for index, _ in run), *cells])
     caption = (
-        "Table 2. SWN-GCN's channels in each layer: its input, and the outputs of its two 1×1 convolutions."
+        "As Table 2. SWN-GCN's channels in each layer: its input, and the outputs of its two 1×1 "
+        "convolutions."
     )
     return Table("table_2", caption, ["Layers", "Published", *ours], rows if ours else [])
 
@@ -71,7 +72,7 @@ def _table_3(results: list[DatasetResult]) -> Table:
     theirs_header = [SCORES[key].replace("CPRR", "Published") for key in _PAIRS]
     header = ["Data set", "Model", "Statistics", *(SCORES[key] for key in _PAIRS), *theirs_header, "Run"]
     caption = (
-        "Table 3. CPRR: of the images classified correctly at the first angle, the share still correct at "
+        "As Table 3. CPRR: of the images classified correctly at the first angle, the share still correct at "
         "the second. The published figures are for CIFAR-10 under test-batch statistics, and stand only "
         "there."
     )
@@ -85,14 +86,14 @@ def _table_4(results: list[DatasetResult]) -> Table:
             models = [result.models.get(name) for name in sizes.values()]
             label = run_label(result, *filter(None, models))
             for suffix in _BOTH_MODES:
-                if any(ours := [model and score(model, f"accuracy{suffix}") for model in models]):
+                if any(ours := [score(m, f"accuracy{suffix}") if m else None for m in models]):
                     theirs = [published_score(result, name, f"accuracy{suffix}") for name in sizes.values()]
                     rows.append([result.name, norm, STATISTICS[suffix], *ours, *theirs, label])
     titles = list(ABLATION["with BatchNorm"])
     header = ["Data set", "Network", "Statistics", *titles, *(f"Published {size}" for size in titles), "Run"]
     caption = (
-        "Table 4. Accuracy in percent over twelve angles, by size and BatchNorm. The published figures are "
-        "for CIFAR-10 under test-batch statistics, and stand only there. In a narrowed run, S is the "
+        "As Table 4. Accuracy in percent over twelve angles, by size and BatchNorm. The published figures "
+        "are for CIFAR-10 under test-batch statistics, and stand only there. In a narrowed run, S is the "
         "narrower network that the next table gives, not the published one."
     )
     return Table("table_4", caption, header, rows)
