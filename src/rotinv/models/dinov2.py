@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -48,12 +48,16 @@ class Dinov2(Reference):
         self.register_buffer("pixel_std", torch.tensor(IMAGENET_STD)[:, None, None], persistent=False)
 
     def features(self, images: Tensor) -> Tensor:
-        backbone = self.backbone.to(images.device)
-        side = self.options.patches * backbone.config.patch_size
+        side = self.options.patches * self.backbone.config.patch_size
         scaled = F.interpolate(images, (side, side), mode="bicubic", antialias=True)
         pixels = (scaled - self.pixel_mean) / self.pixel_std
-        tokens = [backbone(pixels.rot90(turns, (2, 3))).pooler_output for turns in range(self.views)]
+        tokens = [self.backbone(pixels.rot90(turns, (2, 3))).pooler_output for turns in range(self.views)]
         return torch.stack(tokens).mean(dim=0)
+
+    def _apply(self, fn: Any, recurse: bool = True) -> Self:
+        """Moves the backbone too, in `to` and `cpu`."""
+        self.backbone._apply(fn)
+        return super()._apply(fn, recurse)
 
     def get_extra_state(self) -> Tensor:
         return torch.tensor(list(self.backbone_hash), dtype=torch.uint8)
@@ -86,7 +90,7 @@ def _load_backbone(source: str) -> Any:
 
     try:
         # A class of the library, named here, so no code from `source` ever runs.
-        backbone, report = Dinov2Model.from_pretrained(
+        loaded: Any = Dinov2Model.from_pretrained(
             source, use_safetensors=True, dtype=torch.float32, output_loading_info=True
         )
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:
@@ -94,6 +98,7 @@ def _load_backbone(source: str) -> Any:
             f"cannot load DINOv2 from {source!r}. `source` must be a name on the Hugging Face hub, "
             f"or a folder with config.json and model.safetensors.\n{error}"
         ) from None
+    backbone, report = loaded
     if report["missing_keys"]:
         raise RotinvError(f"{source!r} is not a DINOv2 model: it lacks {len(report['missing_keys'])} weights")
     return backbone.eval().requires_grad_(False)
