@@ -1,4 +1,4 @@
-"""The IQVAE supplement's formulas, written the obvious way in float32. plain_swn.py does the same for SWN-GCN.
+"""The IQVAE supplement's formulas, written the obvious way in float32. plain_swn.py has SWN-GCN's.
 
 The tests use both as oracles, and the benchmark as its baseline. Nothing here is shared with the product.
 """
@@ -30,7 +30,10 @@ class PlainAutoencoder(nn.Module):
             up = [nn.ConvTranspose2d(*pair, 4, 2, 1) for pair in [(64, 64), (64, 32), (32, channels)]]
         else:
             self.side = 3
-            down = [nn.Conv2d(i, o, 3, 2, p) for i, o, p in [(channels, 32, 1), (32, 32, 1), (32, 64, 0), (64, 64, 1)]]
+            down = [
+                nn.Conv2d(i, o, 3, 2, p)
+                for i, o, p in [(channels, 32, 1), (32, 32, 1), (32, 64, 0), (64, 64, 1)]
+            ]
             up = [
                 nn.ConvTranspose2d(i, o, 3, 2, p, output_padding=p)
                 for i, o, p in [(64, 64, 1), (64, 32, 0), (32, 32, 1), (32, channels, 1)]
@@ -40,7 +43,12 @@ class PlainAutoencoder(nn.Module):
             *[part for layer in down for part in (layer, act())], nn.Flatten(), nn.Linear(flat, 256), act()
         )
         self.decoder = nn.Sequential(
-            *[nn.Linear(latents, 256), act(), nn.Linear(256, flat), nn.Unflatten(1, (64, self.side, self.side))],
+            *[
+                nn.Linear(latents, 256),
+                act(),
+                nn.Linear(256, flat),
+                nn.Unflatten(1, (64, self.side, self.side)),
+            ],
             *[part for layer in up for part in (act(), layer)],
             nn.Sigmoid(),
         )
@@ -50,7 +58,9 @@ class PlainAutoencoder(nn.Module):
         """(elements, N, C, S, S)"""
         options = self.options
         mirrors = [images, images.flip(-1)] if options.group == "rotoreflection" else [images]
-        return torch.stack([turn(x, 360 * k / options.rotations) for x in mirrors for k in range(options.rotations)])
+        return torch.stack(
+            [turn(x, 360 * k / options.rotations) for x in mirrors for k in range(options.rotations)]
+        )
 
     def forward(self, images: Tensor, noise: Tensor, uniform: Tensor) -> dict[str, Tensor]:
         """`noise` (N, latents) samples the posterior, and `uniform` (N, 1) places the mix-ups."""
@@ -77,7 +87,9 @@ class PlainAutoencoder(nn.Module):
     def isometry(self, codes: Tensor) -> Tensor:
         step, identity = self.options.jacobian_step, torch.eye(codes.shape[1], device=codes.device)
         decoded = self.decoder(codes)
-        jacobian = torch.stack([(self.decoder(codes + step * e) - decoded).flatten(1) / step for e in identity], dim=2)
+        jacobian = torch.stack(
+            [(self.decoder(codes + step * e) - decoded).flatten(1) / step for e in identity], dim=2
+        )
         metric = jacobian.mT @ jacobian
         scale = torch.einsum("nii->n", metric).mean() / len(identity)
         return ((metric / scale - identity) ** 2).sum(dim=(1, 2)).mean()
@@ -86,7 +98,9 @@ class PlainAutoencoder(nn.Module):
         """The product's parameters, or their gradients, with its channels-last dense layers reordered."""
         flat = 64 * self.side**2
         order = torch.arange(flat).reshape(self.side, self.side, 64).permute(2, 0, 1).flatten()
-        return [t.index_select(t.shape.index(flat), order.to(t.device)) if flat in t.shape else t for t in tensors]
+        return [
+            t.index_select(t.shape.index(flat), order.to(t.device)) if flat in t.shape else t for t in tensors
+        ]
 
     @classmethod
     def copy_of(cls, model: Autoencoder) -> "PlainAutoencoder":

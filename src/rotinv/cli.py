@@ -32,7 +32,9 @@ def _parser() -> argparse.ArgumentParser:
 
     run = commands.add_parser("run", help="`dvc repro`, with independent stages side by side")
     run.add_argument("--dataset", metavar="NAME", help="run this data set alone, and then the report")
-    run.add_argument("--jobs", type=_positive, help="stages at a time (default: one a GPU, or one a core up to 8)")
+    run.add_argument(
+        "--jobs", type=_positive, help="stages at a time (default: one a GPU, or one a core up to 8)"
+    )
 
     embed = commands.add_parser("embed", help="write each image's latent coordinates to a CSV file")
     embed.add_argument("model", type=Path, metavar="MODEL", help="a trained model's .safetensors file")

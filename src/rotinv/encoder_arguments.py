@@ -1,6 +1,5 @@
 """From InvariantEncoder's arguments to a run of the `images` profile, and from a stored model back."""
 
-import math
 import re
 from dataclasses import asdict, dataclass, replace
 from functools import cache
@@ -50,9 +49,6 @@ class Arguments(Settings):
             raise RotinvError(f"model must be one of {', '.join(names)}, not {self.model!r}")
         run = _runs()[self.model]
         options = asdict(run.options)
-        if "rotations" in options:
-            # With the quarter turns in the group, np.rot90 leaves an embedding unchanged.
-            options["rotations"] = math.lcm(options["rotations"], 4)
         given = {name: getattr(self, name) for name in MODEL_OPTIONS if name in options}
         options |= {name: value for name, value in given.items() if value is not None}
         recipe = replace(run.recipe, steps=None, epochs=self.epochs) if self.epochs else run.recipe

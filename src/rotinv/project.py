@@ -66,10 +66,14 @@ def _image_params(folder: Path, images: Path, group_pattern: str | None) -> dict
     if project.is_relative_to(images):
         raise RotinvError(f"{folder} lies in the images' folder, which is only ever read; choose another")
     # The pipeline's outputs would become images, or DVC would delete the images as stale outputs.
-    if images == project / "data" or any(images.is_relative_to(project / own) for own in ("data/images", "reports")):
+    if images == project / "data" or any(
+        images.is_relative_to(project / own) for own in ("data/images", "reports")
+    ):
         raise RotinvError(f"the study writes to {images}; move the images, or choose another folder for it")
     params = profiles.build("images")
-    params["local_data"] = (images.relative_to(project) if images.is_relative_to(project) else images).as_posix()
+    params["local_data"] = (
+        images.relative_to(project) if images.is_relative_to(project) else images
+    ).as_posix()
     params["datasets"]["images"]["data"]["group_pattern"] = group_pattern
     return params
 
@@ -80,4 +84,6 @@ def _refuse_to_overwrite(targets: list[Path], folder: Path) -> None:
     if taken:
         names = sorted(map(str, taken))
         more = f" and {len(names) - 5} more" if len(names) > 5 else ""
-        raise RotinvError(f"nothing was written, since {folder} has files in the way: {', '.join(names[:5])}{more}")
+        raise RotinvError(
+            f"nothing was written, since {folder} has files in the way: {', '.join(names[:5])}{more}"
+        )

@@ -15,6 +15,8 @@ MOST_JOBS = 8
 
 #: Each stage, in running order, with the stages that it waits for.
 Graph = dict[str, set[str]]
+#: One job's environment variables.
+Slot = dict[str, str]
 
 
 def run(dataset: str | None = None, jobs: int | None = None) -> None:
@@ -61,7 +63,7 @@ def _stages_to_run(dataset: str | None) -> Graph:
     return graph
 
 
-def _slots(jobs: int | None) -> list[dict[str, str]]:
+def _slots(jobs: int | None) -> list[Slot]:
     """The environment of each job: its GPU, its share of the cores, and its line for a progress bar."""
     import torch
     from joblib import cpu_count
@@ -82,9 +84,12 @@ def _slots(jobs: int | None) -> list[dict[str, str]]:
     return slots
 
 
-def _run_graph(graph: Graph, slots: list[dict[str, str]]) -> None:
+def _run_graph(graph: Graph, slots: list[Slot]) -> None:
     """After a failure it starts nothing new, and lets the running stages finish."""
-    waiting, running, done, failed = dict(graph), dict[Future[float | None], tuple[str, dict[str, str]]](), set(), []
+    waiting = dict(graph)
+    running: dict[Future[float | None], tuple[str, Slot]] = {}
+    done: set[str] = set()
+    failed: list[str] = []
     with ThreadPoolExecutor(len(slots)) as pool:
         while running or (waiting and not failed):
             ready = [] if failed else [stage for stage, earlier in waiting.items() if earlier <= done]
@@ -104,7 +109,7 @@ def _run_graph(graph: Graph, slots: list[dict[str, str]]) -> None:
         raise RotinvError(f"{', '.join(failed)} failed; the cause is printed above")
 
 
-def _reproduce(stage: str, slot: dict[str, str]) -> float | None:
+def _reproduce(stage: str, slot: Slot) -> float | None:
     """Returns the seconds that it took, or None if it failed."""
     started = time.monotonic()
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])

@@ -3,20 +3,20 @@
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import OpenImageIO as oiio
 
 from rotinv.errors import RotinvError
+
+if TYPE_CHECKING:
+    from OpenImageIO import ImageInput
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
 MAX_PIXELS = 50_000_000
 MAX_SIDE = 16_384
 _JUNK = ("thumbs.db", "desktop.ini", "__macosx", "@eadir")
 _LISTED_FILES = 100
-
-_AS_STORED = oiio.ImageSpec()
-_AS_STORED.attribute("oiio:UnassociatedAlpha", 1)
 
 
 def find_files(folder: Path) -> list[Path]:
@@ -51,10 +51,15 @@ def listing(lines: Iterable[object]) -> str:
 
 def read_image(path: Path) -> np.ndarray:
     """Upright pixels in the file's own type: (H, W) if it is grey, else (H, W, 3)."""
+    # Here, so that MNIST can be read where only PyTorch's own dependencies are installed.
+    import OpenImageIO as oiio
+
+    as_stored = oiio.ImageSpec()
+    as_stored.attribute("oiio:UnassociatedAlpha", 1)
     name = os.fsencode(path).decode(errors="backslashreplace")
     if name != str(path):
         raise RotinvError(f"{name}: its name is not UTF-8, so rename it")
-    reader = oiio.ImageInput.open(name, _AS_STORED) if path.is_file() else None
+    reader = oiio.ImageInput.open(name, as_stored) if path.is_file() else None
     if reader is None:
         raise RotinvError(f"{path}: not a readable image ({_first_line(oiio.geterror())})")
     try:
@@ -82,7 +87,7 @@ def _first_line(message: str) -> str:
     return message.partition("\n")[0] or "no such file"
 
 
-def _decode(reader: oiio.ImageInput) -> np.ndarray:
+def _decode(reader: "ImageInput") -> np.ndarray:
     header = reader.spec()
     width, height, has_alpha = header.width, header.height, header.alpha_channel == header.nchannels - 1
     orientation = header.get_int_attribute("Orientation", 1)
@@ -96,7 +101,7 @@ def _decode(reader: oiio.ImageInput) -> np.ndarray:
     if header.depth > 1 or reader.seek_subimage(1, 0):
         raise RotinvError("it is a stack of several pages: save each page as a file")
     reader.geterror()  # clears the complaint that there is no second page
-    pixels = reader.read_image(0, 0, 0, header.nchannels, oiio.UNKNOWN)
+    pixels = reader.read_image(0, 0, 0, header.nchannels, "unknown")
     # A truncated JPEG still gives pixels, grey from where the file ends.
     if (problem := reader.geterror()) or pixels is None:
         raise RotinvError(f"it is truncated or corrupt ({_first_line(problem)})")

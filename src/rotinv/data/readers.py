@@ -14,7 +14,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import py7zr
 
 from rotinv.data.collection import Collection
 from rotinv.data.folder import read_files
@@ -27,7 +26,7 @@ CIFAR_BATCHES = [*(f"data_batch_{number}.bin" for number in range(1, 6)), "test_
 DEFECTS = ["Center", "Donut", "Edge-Loc", "Edge-Ring", "Loc", "Near-full", "Scratch", "Random"]
 _CIFAR_RECORD = 1 + 3 * 32 * 32
 _DAMAGE = (OSError, EOFError, ValueError, KeyError, struct.error, zlib.error, lzma.LZMAError)
-_ARCHIVE_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, py7zr.exceptions.ArchiveError)
+_ARCHIVE_DAMAGE = (tarfile.TarError, zipfile.BadZipFile)
 
 
 @contextmanager
@@ -158,5 +157,11 @@ def read_cells(paths: list[Path], size: int) -> Collection:
 
 
 def _unpack_cells(path: Path, folder: Path) -> None:
-    with py7zr.SevenZipFile(path) as archive:
-        archive.extract(folder, [name for name in archive.getnames() if re.search(r"CROPPED/.*\.bmp$", name)])
+    import py7zr
+
+    try:
+        with py7zr.SevenZipFile(path) as archive:
+            cells = [name for name in archive.getnames() if re.search(r"CROPPED/.*\.bmp$", name)]
+            archive.extract(folder, cells)
+    except py7zr.exceptions.ArchiveError as error:
+        raise ValueError(error) from None

@@ -15,8 +15,8 @@ from rotinv.models.isometry import approximate_jacobian, exact_jacobian, isometr
 from rotinv.models.reconstruction import LossName, Pose, closest_pose, reconstruction_loss, refine_pose
 from rotinv.settings import Settings, bounded
 
-# On a CPU the encoder takes this many views at a time, so that its activations stay in the cache.
-VIEWS_IN_CACHE = 384
+# On a CPU a network takes this many images at a time, so that its activations stay in the cache.
+IMAGES_IN_CACHE = 384
 # Mix-ups reach this far beyond either code.
 MIXUP_MARGIN = 0.2
 # A latent whose posterior mean varies less than this over the data carries no information.
@@ -74,6 +74,12 @@ def gaussian_kl(mean: Tensor, log_variance: Tensor, prior_mean: Tensor, prior_lo
     ).sum(1)
 
 
+def _in_chunks(network: nn.Module, inputs: Tensor) -> Tensor:
+    if not inputs.is_cpu:
+        return network(inputs)
+    return torch.cat([network(chunk) for chunk in inputs.split(IMAGES_IN_CACHE)])
+
+
 class Autoencoder(Model):
     Options = AutoencoderOptions
     options: AutoencoderOptions
@@ -118,18 +124,13 @@ class Autoencoder(Model):
             return pullback_metric(exact_jacobian(self.decode, codes))
         return pullback_metric(approximate_jacobian(self.decode, codes, self.options.jacobian_step))
 
-    def align(self, images: Tensor, refine_steps: int = 4) -> Pose:
-        """Each image in the pose in which the decoder draws it."""
-        return self._pose(self._logits(self.embed(images)), images, self.group.orbit(images), refine_steps)
-
     def _orbit(self, images: Tensor) -> Tensor:
         return self.group.orbit(images) if self.options.quotient else images[:, None]
 
     def _encode(self, views: Tensor) -> tuple[Tensor, ...]:
         """From (N, views, C, S, S), the pooled mean, and log variance if there is one."""
         flat = views.flatten(0, 1).to(memory_format=torch.channels_last)
-        chunks = flat.split(VIEWS_IN_CACHE) if flat.is_cpu else [flat]
-        hidden = torch.cat([self.encoder(chunk) for chunk in chunks])
+        hidden = _in_chunks(self.encoder, flat)
         with torch.autocast(hidden.device.type, enabled=False):
             outputs = self.head(hidden.to(views.dtype)).unflatten(0, views.shape[:2])
         return pool(outputs, self.options.pooling).split(self.options.latent_dim, dim=1)
@@ -137,16 +138,15 @@ class Autoencoder(Model):
     def _logits(self, codes: Tensor) -> Tensor:
         # Half precision would round away a small step in the codes.
         with torch.autocast(codes.device.type, enabled=False):
-            hidden = self.decoder[0](codes)
-        return self.decoder[1:](hidden).to(codes.dtype)
+            hidden = self.decoder[:2](codes)
+        return _in_chunks(self.decoder[2:], hidden).to(codes.dtype)
 
-    def _pose(self, logits: Tensor, images: Tensor, orbit: Tensor, refine_steps: int) -> Pose:
+    def _pose(self, logits: Tensor, images: Tensor, orbit: Tensor) -> Pose:
         pose = closest_pose(logits, orbit, self.group, self.options.loss)
-        if not refine_steps:
+        steps = self.options.refine_steps
+        if not steps:
             return pose
-        return refine_pose(
-            logits, images, pose, 360 / self.options.rotations, refine_steps, self.options.loss
-        )
+        return refine_pose(logits, images, pose, 360 / self.options.rotations, steps, self.options.loss)
 
     def _autoencode(self, images: Tensor, batch: Batch) -> tuple[Terms, Tensor, tuple[Tensor, ...]]:
         options = self.options
@@ -161,9 +161,7 @@ class Autoencoder(Model):
             zero = mean.new_zeros(())
             terms["kl"] = gaussian_kl(mean, log_variance, zero, zero).mean()
         logits = self._logits(codes)
-        targets = (
-            self._pose(logits, images, orbit, options.refine_steps).images if options.quotient else images
-        )
+        targets = self._pose(logits, images, orbit).images if options.quotient else images
         return (
             {"reconstruction": reconstruction_loss(logits, targets, options.loss).mean(), **terms},
             codes,
@@ -185,7 +183,7 @@ class Autoencoder(Model):
     def calibrate(self, images: Tensor) -> None:
         if self.options.centre_output:
             mean = torch.stack([part.float().sum(dim=(0, 2, 3)) for part in images.split(4096)]).sum(0)
-            self.decoder[-1].bias.copy_((mean / images[:, 0].numel()).logit(eps=0.01))
+            self.decoder[-1].get_parameter("bias").copy_((mean / images[:, 0].numel()).logit(eps=0.01))
 
     def advance(self, progress: float) -> bool:
         was_on = self.isometry_on

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from rotinv.errors import RotinvError
 from rotinv.models.base import Shape
-from rotinv.models.convolution import Conv2d, ConvTranspose2d
+from rotinv.models.convolution import Activation, Conv2d, ConvTranspose2d
 
 NetworkName = Literal["three_layers", "four_layers"]
 ActivationName = Literal["tanh", "relu"]
@@ -60,15 +60,15 @@ def build_networks(
                 f"the {name} network cannot take {shape.size} px images: "
                 "three_layers needs a multiple of 8, and four_layers at least 9"
             )
-        down += [Conv2d(channels, layer.channels, layer.kernel, 2, layer.padding), activate()]
-        mirror = ConvTranspose2d(layer.channels, channels, layer.kernel, 2, layer.padding, left_over)
-        up = [activate(), mirror, *up]
+        geometry = (layer.kernel, 2, layer.padding)
+        down.append(Conv2d(channels, layer.channels, *geometry, activation=activation))
+        after: Activation = activation if up else "none"
+        up.insert(0, ConvTranspose2d(layer.channels, channels, *geometry, left_over, activation=after))
         channels, size = layer.channels, smaller
     flat = channels * size * size
     encoder = nn.Sequential(*down, _ToRows(), nn.Linear(flat, HIDDEN), activate())
-    decoder = nn.Sequential(
-        nn.Linear(latent_dim, HIDDEN), activate(), nn.Linear(HIDDEN, flat), up[0], _ToMaps(channels, size)
-    ).extend(up[1:])
+    dense = [nn.Linear(latent_dim, HIDDEN), activate(), nn.Linear(HIDDEN, flat), activate()]
+    decoder = nn.Sequential(*dense, _ToMaps(channels, size), *up)
     for weight in [*encoder.parameters(), *decoder.parameters()]:
         if weight.ndim == 4:
             weight.data = weight.data.to(memory_format=torch.channels_last)

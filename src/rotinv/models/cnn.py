@@ -9,6 +9,7 @@ from rotinv.groups import Group, Pooling, pool, rotate
 from rotinv.models.base import Shape
 from rotinv.models.batch import Batch
 from rotinv.models.classifier import Classifier, ClassifierOptions, average_pixels, scaled
+from rotinv.models.convolution import Conv2d
 from rotinv.settings import bounded
 
 CHANNELS = (64, 128, 128, 256, 256)
@@ -43,7 +44,7 @@ class Cnn(Classifier):
         inputs = shape.channels
         for index, outputs in enumerate(scaled(CHANNELS, options.width)):
             kernel = 3 if index else 5
-            self.layers.append(nn.Conv2d(inputs, outputs, kernel, STRIDES[index], kernel // 2, bias=False))
+            self.layers.append(Conv2d(inputs, outputs, kernel, STRIDES[index], kernel // 2, bias=False))
             self.layers.extend([nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)])
             inputs = outputs
         self.head = nn.Linear(inputs, shape.classes)

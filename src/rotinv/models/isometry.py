@@ -1,5 +1,6 @@
 """The decoder's pullback metric G = JᵀJ, and its distance from a scaled isometry."""
 
+import warnings
 from collections.abc import Callable
 
 import torch
@@ -16,7 +17,9 @@ def _basis(codes: Tensor) -> Tensor:
 def exact_jacobian(decode: Decoder, codes: Tensor) -> Tensor:
     """Jᵀ by forward-mode differentiation: (N, latents, pixels)."""
     count, latents = codes.shape
-    with forward_ad.dual_level():
+    with forward_ad.dual_level(), warnings.catch_warnings():
+        # PyTorch's forward mode warns of its own use of TorchScript.
+        warnings.filterwarnings("ignore", ".*torch.jit.script")
         repeated = codes[:, None].expand(-1, latents, -1).reshape(-1, latents).contiguous()
         duals = forward_ad.make_dual(repeated, _basis(codes).repeat(count, 1))
         tangents = forward_ad.unpack_dual(decode(duals)).tangent

@@ -29,7 +29,11 @@ def build(name: str) -> dict[str, Any]:
         for dataset in runs
     }
     values["runs"] = {
-        f"{name}-{dataset}-{model}": {"dataset": dataset, "model": model, **overrides.get(dataset, {}).get(model, {})}
+        f"{name}-{dataset}-{model}": {
+            "dataset": dataset,
+            "model": model,
+            **overrides.get(dataset, {}).get(model, {}),
+        }
         for dataset, models in runs.items()
         for model in models
     }
@@ -39,7 +43,9 @@ def build(name: str) -> dict[str, Any]:
 def render(values: dict[str, Any]) -> str:
     yaml, text = YAML(), io.StringIO()
     yaml.representer.ignore_aliases = lambda _: True
-    yaml.representer.add_representer(type(None), lambda out, _: out.represent_scalar("tag:yaml.org,2002:null", "null"))
+    yaml.representer.add_representer(
+        type(None), lambda out, _: out.represent_scalar("tag:yaml.org,2002:null", "null")
+    )
     yaml.width = 200
     for section, content in values.items():
         text.write("\n")

@@ -124,7 +124,8 @@ datasets:
     evaluation: *classifier_umaps
   images:
     data: {source: folder, size: 32, test_share: 0.2, validation_share: 0.1, group_pattern: null, seed: 0}
-    options: *cells
+    # With the quarter turns in the group, they leave an embedding exactly as it is.
+    options: {<<: *cells, group: rotation, rotations: 36}
     extraction: *not_by_angle
 
 # Each data set's models, and the values that differ for one model on one data set.

@@ -11,10 +11,10 @@ shared:
   digits: &digits {options: *supplement, training: {epochs: 2000, batch_size: 1024}}
   wafers: &wafers {options: *supplement, training: {epochs: 3000, batch_size: 1024}}
   cells: &cells {options: {<<: *supplement, activation: relu}, training: {epochs: 3000, batch_size: 256}}
-  # From the authors' code, but for the number of epochs, which is ours.
+  # From the authors' code.
   upright: &upright
     data: {validation_share: 0.2}
-    training: {epochs: 100, batch_size: 64, learning_rate: 0.0001, keep: best, validations: 100, validation_images: null}
+    training: {epochs: 1000, batch_size: 64, learning_rate: 0.0001, keep: best, validations: 1000, validation_images: null}
   eight: &eight [ae, vae, beta_vae, crvae, fmvae, qae, qvae, iqvae]
 
 seeds: [0, 1, 2]

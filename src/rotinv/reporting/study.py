@@ -25,7 +25,7 @@ class Study:
             if not any((folder / name).glob("*")):
                 not_run.append(name)
                 continue
-            remedy = f"rerun its evaluate stage with `make PROFILE={profile} DATASET={name}`"
+            remedy = f"run `dvc repro evaluate@{profile}-{name}`"
             try:
                 result = DatasetResult.load(folder / name)
             except (OSError, EOFError, ValueError, KeyError, TypeError, BadZipFile) as error:

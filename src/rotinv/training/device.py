@@ -22,7 +22,6 @@ class Hardware(Settings):
     threads: int | None = bounded(None, ge=1)
     #: More than one trains under torchrun, with a GPU for each.
     processes: int = bounded(1, ge=1)
-    compile: bool = False
     checkpoint_seconds: float = bounded(30.0, ge=0)
 
 
@@ -40,7 +39,7 @@ class Device:
                 "the device is set to cuda, but PyTorch finds no CUDA GPU here; use auto or cpu"
             )
         if hardware.device == "cpu" or not torch.cuda.is_available():
-            _keep_freed_memory()
+            keep_freed_memory()
             device = torch.device("cpu")
         else:
             device = _own_gpu()
@@ -85,7 +84,7 @@ def _fastest_precision(device: torch.device) -> Literal["float32", "bfloat16", "
     return "bfloat16" if capabilities.get("avx512_bf16") or capabilities.get("amx_bf16") else "float32"
 
 
-def _keep_freed_memory() -> None:
+def keep_freed_memory() -> None:
     """glibc hands large blocks back at once, and each step would then fault its activations in anew."""
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_max = -1, -4

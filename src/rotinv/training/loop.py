@@ -96,6 +96,8 @@ class _Run:
         validations = _evenly_spaced(self.recipe.validations, steps)
         readings = _evenly_spaced(max(LOSS_READINGS, steps // MOST_STEPS_UNREAD), steps)
         hidden = title is None or distributed.rank() > 0
+        if record.steps and not hidden:
+            print(f"{title}: continuing from step {record.steps:,}")
         with tqdm(
             desc=title, total=steps, initial=record.steps, unit="step", mininterval=1, disable=hidden
         ) as bar:

@@ -61,4 +61,6 @@ def _write_losses(path: Path, records: dict[int, TrainingRecord]) -> None:
         for seed, record in records.items():
             validations = [{key: row[key] for key in ("step", "validation_loss")} for row in record.history]
             for row in [*record.losses, *validations]:
-                writer.writerows([seed, row["step"], term, f"{row[term]:.6g}"] for term in row if term != "step")
+                writer.writerows(
+                    [seed, row["step"], term, f"{row[term]:.6g}"] for term in row if term != "step"
+                )
