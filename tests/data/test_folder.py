@@ -127,3 +127,16 @@ def test_too_many_images_are_refused_before_reading(folder, monkeypatch):
     monkeypatch.setattr("rotinv.data.folder.MAX_TOTAL_PIXELS", 59 * 16**2)
     with pytest.raises(RotinvError, match="60 images are past the limit of 59"):
         run(folder)
+
+
+def test_flipped_and_quarter_turned_copies_stay_together(tmp_path):
+    for number in range(12):
+        image = np.random.default_rng(number).integers(0, 256, (70, 90, 3), np.uint8)
+        # Ties in the sample of pixels that picks a pose.
+        image[: 70 * (number % 2)] = 0
+        image[11, 21] = number + 1
+        for pose in range(8):
+            copy = np.rot90(image if pose < 4 else image[:, ::-1], pose)
+            save(tmp_path / "images" / f"{number}_{pose}.png", np.ascontiguousarray(copy))
+    parts = part_of(run(tmp_path / "images")[1])
+    assert len({(name.split("_")[0], part) for name, part in parts.items()}) == 12

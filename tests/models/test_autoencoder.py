@@ -223,3 +223,11 @@ def test_bad_options_are_named():
         build(size=28)
     with pytest.raises(RotinvError, match="coset_size must divide"):
         build(quotient=True, coset_size=5)
+
+
+def test_the_mean_image_costs_the_same_at_any_contrast():
+    for images in (pictures(), 0.4 + pictures() / 20):
+        model = build(loss="squared_error", mean_image_cost=200.0)
+        model.calibrate(images.half())
+        model._logits = lambda codes, images=images: images.mean(dim=0).logit().expand_as(images)
+        assert model(batch(images))["reconstruction"] == pytest.approx(200, rel=0.01)

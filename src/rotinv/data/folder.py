@@ -65,9 +65,17 @@ def read_files(files: dict[str, Path], size: int) -> Collection:
 
 
 def _digest(image: np.ndarray) -> str:
-    """Of the pixels, so that a copy in another lossless format is still a copy."""
-    digest = hashlib.sha256(f"{image.shape}{image.dtype}".encode())
-    digest.update(np.ascontiguousarray(image).data)
+    """Of the pixels, so that a copy is still one in another lossless format, flipped or turned by 90°.
+
+    An invariant model cannot tell those apart, so in the test part they would be training images.
+    """
+    poses = [np.rot90(mirrored, quarters) for mirrored in (image, image[::-1]) for quarters in range(4)]
+    # A sparse sample of the pixels nearly always settles which pose stands for all eight.
+    stride = 1 + max(image.shape) // 64
+    keys = [(pose.shape, pose[::stride, ::stride].tobytes()) for pose in poses]
+    lowest = min(keys)
+    digest = hashlib.sha256(f"{lowest[0]}{image.dtype}".encode())
+    digest.update(min(pose.tobytes() for pose, key in zip(poses, keys, strict=True) if key == lowest))
     return digest.hexdigest()[:32]
 
 

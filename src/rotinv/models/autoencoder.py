@@ -37,6 +37,9 @@ class AutoencoderOptions(Settings):
     activation: ActivationName = "tanh"
     latent_dim: int = bounded(5, ge=1, le=HIDDEN)
     loss: LossName = "bce"
+    #: Scales the squared error so that drawing the mean image costs this much. `beta` and the other weights
+    #: then mean the same whatever the images' size and contrast.
+    mean_image_cost: float | None = bounded(None, gt=0)
     #: Start the output layer's bias at the data's mean.
     centre_output: bool = False
 
@@ -62,6 +65,8 @@ class AutoencoderOptions(Settings):
             raise RotinvError(
                 f"coset_size must divide the group's {order} elements, not be {self.coset_size}"
             )
+        if self.mean_image_cost and self.loss != "squared_error":
+            raise RotinvError("mean_image_cost needs loss: squared_error; set it to null for bce")
         if self.consistency_weight and not self.variational:
             raise RotinvError("consistency_weight compares posteriors, so it needs variational: true")
 
@@ -83,6 +88,7 @@ def _in_chunks(network: nn.Module, inputs: Tensor) -> Tensor:
 class Autoencoder(Model):
     Options = AutoencoderOptions
     options: AutoencoderOptions
+    error_scale: Tensor
 
     def __init__(self, options: AutoencoderOptions, shape: Shape) -> None:
         super().__init__(options, shape)
@@ -92,6 +98,7 @@ class Autoencoder(Model):
         )
         # The posterior's mean, then its log variance.
         self.head = nn.Linear(HIDDEN, options.latent_dim * (2 if options.variational else 1))
+        self.register_buffer("error_scale", torch.ones(()))
         self.isometry_on = options.isometry_weight > 0
 
     def forward(self, batch: Batch) -> Terms:
@@ -162,11 +169,8 @@ class Autoencoder(Model):
             terms["kl"] = gaussian_kl(mean, log_variance, zero, zero).mean()
         logits = self._logits(codes)
         targets = self._pose(logits, images, orbit).images if options.quotient else images
-        return (
-            {"reconstruction": reconstruction_loss(logits, targets, options.loss).mean(), **terms},
-            codes,
-            posterior,
-        )
+        reconstruction = self.error_scale * reconstruction_loss(logits, targets, options.loss).mean()
+        return {"reconstruction": reconstruction, **terms}, codes, posterior
 
     def _isometry(self, codes: Tensor, batch: Batch) -> Tensor:
         codes = batch.gather(codes.detach() if self.options.detach_codes else codes)
@@ -181,9 +185,13 @@ class Autoencoder(Model):
 
     @torch.no_grad()
     def calibrate(self, images: Tensor) -> None:
+        parts = images.split(1024)
+        mean = torch.stack([part.float().sum(dim=0) for part in parts]).sum(dim=0) / len(images)
         if self.options.centre_output:
-            mean = torch.stack([part.float().sum(dim=(0, 2, 3)) for part in images.split(4096)]).sum(0)
-            self.decoder[-1].get_parameter("bias").copy_((mean / images[:, 0].numel()).logit(eps=0.01))
+            self.decoder[-1].get_parameter("bias").copy_(mean.mean(dim=(1, 2)).logit(eps=0.01))
+        if self.options.mean_image_cost:
+            error = torch.stack([(part - mean).square().sum() for part in parts]).sum() / len(images)
+            self.error_scale.copy_(self.options.mean_image_cost / error.clamp(min=1e-3))
 
     def advance(self, progress: float) -> bool:
         was_on = self.isometry_on
