@@ -14,15 +14,15 @@ hardware:
   checkpoint_seconds: 30
 
 training:
-  steps: 2400
+  steps: 2700
   epochs: null
   batch_size: 128
   optimizer: muon
   learning_rate: 0.002
   adam_beta2: 0.99
-  muon_learning_rate: 0.006
+  muon_learning_rate: 0.01
   muon_momentum: 0.9
-  muon_weight_decay: 0.0
+  muon_weight_decay: 0.1
   warmup: 0.02
   decay: 0.6
   keep: last
@@ -31,12 +31,13 @@ training:
 
 extraction:
   split: test
-  train_images: 5000
+  train_images: null
   scored_images: null
-  angle_images: 1000
+  angle_images: null
   batch_size: 64
   points: 1000
   seed: 0
+  metric_codes: 256
 
 evaluation:
   kmeans_restarts: 20
@@ -98,80 +99,121 @@ models:
   swn_gcn:
     kind: swn_gcn
     head: cosine
-    layers: [16, 16, 32, 32, 32, 64]
+    layers: [16, 16, 16, 16, 16, 16, 16, 32]
+    cosine_scale: 16.0
+    training:
+      learning_rate: 0.03
+      muon_learning_rate: 0.06
   tigranet:
     kind: tigranet
     width: 0.5
+    batch_norm: true
+    training:
+      learning_rate: 0.01
+      muon_learning_rate: 0.02
   e2cnn:
     kind: e2cnn
     aligned: false
-    width: 0.125
+    width: 0.0833
+    training:
+      learning_rate: 0.03
+      muon_learning_rate: 0.06
   e2cnn_aligned:
     kind: e2cnn
     aligned: true
-    width: 0.125
+    width: 0.0833
+    training:
+      learning_rate: 0.03
+      muon_learning_rate: 0.06
   cnn:
     kind: cnn
-    width: 0.5
+    width: 0.25
+    training:
+      learning_rate: 0.01
+      muon_learning_rate: 0.02
   cnn_aug:
     kind: cnn
     augment: true
-    width: 0.5
+    width: 0.25
+    training:
+      learning_rate: 0.01
+      muon_learning_rate: 0.02
   orbit_cnn:
     kind: cnn
     orbit: true
     rotations: 16
     coset_size: 4
     pooling: mean
-    width: 0.5
+    width: 0.25
+    training:
+      learning_rate: 0.01
+      muon_learning_rate: 0.02
   swn_small:
     kind: swn_gcn
     head: cosine
     size_factor: 0.3
     batch_norm: true
     layers: [16, 16, 16, 32]
+    cosine_scale: 16.0
     training:
-      steps: 100
+      learning_rate: 0.01
+      muon_learning_rate: 0.02
+      steps: 150
   swn_medium:
     kind: swn_gcn
     head: cosine
     size_factor: 1.0
     batch_norm: true
     layers: [16, 16, 16, 32]
+    cosine_scale: 16.0
     training:
-      steps: 100
+      learning_rate: 0.01
+      muon_learning_rate: 0.02
+      steps: 150
   swn_large:
     kind: swn_gcn
     head: cosine
     size_factor: 1.5
     batch_norm: true
     layers: [16, 16, 16, 32]
+    cosine_scale: 16.0
     training:
-      steps: 100
+      learning_rate: 0.01
+      muon_learning_rate: 0.02
+      steps: 150
   swn_small_no_bn:
     kind: swn_gcn
     head: cosine
     size_factor: 0.3
     batch_norm: false
     layers: [16, 16, 16, 32]
+    cosine_scale: 16.0
     training:
-      steps: 100
+      learning_rate: 0.01
+      muon_learning_rate: 0.02
+      steps: 150
   swn_medium_no_bn:
     kind: swn_gcn
     head: cosine
     size_factor: 1.0
     batch_norm: false
     layers: [16, 16, 16, 32]
+    cosine_scale: 16.0
     training:
-      steps: 100
+      learning_rate: 0.01
+      muon_learning_rate: 0.02
+      steps: 150
   swn_large_no_bn:
     kind: swn_gcn
     head: cosine
     size_factor: 1.5
     batch_norm: false
     layers: [16, 16, 16, 32]
+    cosine_scale: 16.0
     training:
-      steps: 100
+      learning_rate: 0.01
+      muon_learning_rate: 0.02
+      steps: 150
   pca:
     kind: pca
     seeds: [0]
@@ -202,14 +244,15 @@ datasets:
       pooling: mean
       coset_size: 6
       refine_steps: 0
-      jacobian_step: 0.1
-      isometry_start: 0.2
+      jacobian_step: 0.05
+      isometry_start: 0.5
       isometry_share: 0.125
       detach_codes: true
     training:
-      steps: 500
+      steps: 700
       batch_size: 64
-    extraction: {}
+    extraction:
+      angle_images: 1000
     evaluation: {}
   mnist_upright:
     data:
@@ -222,9 +265,14 @@ datasets:
       disc_radius: 14
     training:
       batch_size: 64
+      muon_learning_rate: 0.006
+      muon_weight_decay: 0.0
       steps: 300
     extraction:
       interpolation: bilinear
+      train_images: 2000
+      scored_images: 1000
+      batch_sizes: [4, 16, 64]
     evaluation:
       umap_models: [swn_gcn, tigranet, e2cnn, e2cnn_aligned, cnn, cnn_aug, orbit_cnn]
   mnist360_ood:
@@ -247,8 +295,8 @@ datasets:
       pooling: mean
       coset_size: 6
       refine_steps: 0
-      jacobian_step: 0.1
-      isometry_start: 0.2
+      jacobian_step: 0.05
+      isometry_start: 0.5
       isometry_share: 0.125
       detach_codes: true
     training:
@@ -256,6 +304,8 @@ datasets:
       batch_size: 64
     extraction:
       by_angle: false
+      train_images: 3000
+      interpolation_models: []
     evaluation:
       umap_models: []
 

@@ -12,8 +12,8 @@ shared:
     pooling: mean
     coset_size: 6
     refine_steps: 0
-    jacobian_step: 0.1
-    isometry_start: 0.2
+    jacobian_step: 0.05
+    isometry_start: 0.5
     isometry_share: 0.125
     detach_codes: true
   wafers: &wafers {<<: *digits, network: four_layers, group: rotoreflection, rotations: 18}
@@ -36,15 +36,15 @@ hardware:
   checkpoint_seconds: 30
 
 training:
-  steps: 2400
+  steps: 2700
   epochs: null
   batch_size: 128
   optimizer: muon
   learning_rate: 0.002
   adam_beta2: 0.99
-  muon_learning_rate: 0.006
+  muon_learning_rate: 0.01
   muon_momentum: 0.9
-  muon_weight_decay: 0.0
+  muon_weight_decay: 0.1
   warmup: 0.02
   decay: 0.6
   keep: last
@@ -113,19 +113,19 @@ datasets:
   mnist_upright:
     data: {source: mnist, size: 32, validation_share: 0.1, seed: 0}
     options: {order: smp_first, disc_radius: 14}
-    training: {batch_size: 64}
-    extraction: {interpolation: bilinear}
+    training: &classifier_recipe {batch_size: 64, muon_learning_rate: 0.006, muon_weight_decay: 0.0}
+    extraction: {interpolation: bilinear, train_images: 10000}
     evaluation: &classifier_umaps {umap_models: [swn_gcn, tigranet, e2cnn, e2cnn_aligned, cnn, cnn_aug, orbit_cnn]}
   cifar10_upright:
     data: {source: cifar10, size: 32, validation_share: 0.1, seed: 0}
     options: {order: swp_first, disc_radius: 14}
-    training: {batch_size: 64}
-    extraction: {interpolation: nearest}
+    training: *classifier_recipe
+    extraction: {interpolation: nearest, train_images: 10000}
     evaluation: *classifier_umaps
   images:
     data: {source: folder, size: 32, test_share: 0.2, validation_share: 0.1, group_pattern: null, seed: 0}
     # With the quarter turns in the group, they leave an embedding exactly as it is.
-    options: {<<: *cells, group: rotation, rotations: 36}
+    options: {<<: *cells, group: rotation, rotations: 36, mean_image_cost: 200.0}
     extraction: *not_by_angle
 
 # Each data set's models, and the values that differ for one model on one data set.

@@ -3,14 +3,15 @@
 shared:
   eight: &eight [ae, vae, beta_vae, crvae, fmvae, qae, qvae, iqvae]
   short: &short {training: {steps: 1200}}
-  ablation: &ablation {layers: [16, 16, 32, 32, 32, 64], training: {steps: 1000}}
+  ablation: &ablation {layers: [16, 16, 32, 32, 32, 64], cosine_scale: 16.0, training: {steps: 1000}}
 
 extraction: {angle_images: 2000}
 
 models:
-  swn_gcn: {width: 0.125}
-  e2cnn: {width: 0.25}
-  e2cnn_aligned: {width: 0.25}
+  swn_gcn: {width: 0.125, cosine_scale: 16.0}
+  tigranet: {batch_norm: true}
+  e2cnn: {width: 0.167}
+  e2cnn_aligned: {width: 0.167}
   swn_small: *ablation
   swn_medium: *ablation
   swn_large: *ablation
