@@ -65,6 +65,19 @@ def test_alpha(tmp_path, suffix):
     assert read_image(save(tmp_path / f"b.{suffix}", drawing)).tolist() == [[0, 204, 255]]
 
 
+@pytest.mark.parametrize("suffix", ["bmp", "tif"])
+def test_an_unused_fourth_byte_does_not_blank_the_image(tmp_path, suffix):
+    assert np.array_equal(read_image(save(tmp_path / f"a.{suffix}", np.dstack([COLOUR, 0 * GREY]))), COLOUR)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float32])
+@pytest.mark.parametrize("kind", ["unassalpha", "assocalpha"])
+def test_a_fourth_stain_is_not_taken_for_transparency(tmp_path, dtype, kind):
+    tifffile.imwrite(tmp_path / "a.tif", noise(6, 9, 4).astype(dtype), photometric="rgb", extrasamples=[kind])
+    with pytest.raises(RotinvError, match=r"a\.tif: it has 4 channels"):
+        read_image(tmp_path / "a.tif")
+
+
 @pytest.mark.parametrize("suffix", ["jpg", "png", "tif"])
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_exif_orientation_matches_pillow(tmp_path, suffix, orientation):

@@ -67,6 +67,15 @@ def test_types_that_training_did_not_see():
     assert [levels(image) for image in fitted.apply(others)] == [[0, 0.2, 1]] * 3
 
 
+@pytest.mark.parametrize("top", [2, 16, 200])
+@pytest.mark.parametrize("trained", [np.uint8, np.int64, np.float32])
+@pytest.mark.parametrize("given", [np.uint8, np.int64, np.float32])
+def test_the_same_counts_in_another_type_give_the_same_image(top, trained, given):
+    fitted = Preprocessing.fit([bands(0, 1, top, trained)], 16)
+    bright, dim = fitted.apply([bands(0, 1, top, given), bands(0, 0, top // 2, given)])
+    assert levels(bright) == [0, 1 / top, 1] and levels(dim) == [0, 0, 0.5]
+
+
 def test_no_image_depends_on_the_others():
     images = noise(40, 21, 33, 5).astype(np.float32) * np.arange(1, 41)[:, None, None, None]
     fitted = Preprocessing.fit(images[:20], 16)

@@ -91,7 +91,8 @@ def _decode(reader: "ImageInput") -> np.ndarray:
     header = reader.spec()
     width, height, has_alpha = header.width, header.height, header.alpha_channel == header.nchannels - 1
     orientation = header.get_int_attribute("Orientation", 1)
-    premultiplied = reader.format_name() == "tiff" and not header.get_int_attribute("oiio:UnassociatedAlpha")
+    file_format = reader.format_name()
+    premultiplied = file_format == "tiff" and not header.get_int_attribute("oiio:UnassociatedAlpha")
     if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
         raise RotinvError(
             f"{width} × {height} is past the limit of {MAX_PIXELS:,} pixels, {MAX_SIDE:,} a side"
@@ -108,16 +109,32 @@ def _decode(reader: "ImageInput") -> np.ndarray:
     if pixels.dtype.kind == "f" and not np.isfinite(pixels).all():
         raise RotinvError("it holds NaN or infinite pixels")
     if has_alpha:
-        pixels = pixels[..., :-1] if premultiplied else _flatten(pixels[..., :-1], pixels[..., -1:])
+        colour, alpha = pixels[..., :-1], pixels[..., -1:]
+        if file_format == "tiff" and _is_measurement(alpha):
+            raise RotinvError(
+                f"it has {header.nchannels} channels, and the last is no transparency: "
+                "files must be grey or RGB"
+            )
+        # Many cameras write a fourth byte and leave it at zero.
+        unused = file_format != "png" and not alpha.any()
+        pixels = colour if premultiplied or unused else _flatten(colour, alpha)
     if pixels.shape[2] == 1 or (pixels[..., 1:] == pixels[..., :1]).all():
         pixels = pixels[..., 0]
     return _upright(pixels, orientation)
 
 
+def _opaque(alpha: np.ndarray) -> int:
+    return 1 if alpha.dtype.kind == "f" else np.iinfo(alpha.dtype).max
+
+
+def _is_measurement(alpha: np.ndarray) -> bool:
+    """TIFF writers call a fourth stain alpha. Unlike a mask, a stain is hardly ever exactly opaque."""
+    return bool(np.count_nonzero(alpha == _opaque(alpha)) < 0.1 * np.count_nonzero(alpha))
+
+
 def _flatten(colour: np.ndarray, alpha: np.ndarray) -> np.ndarray:
     """Lays the image on black, or on white if it is a black drawing that would vanish."""
-    is_float = alpha.dtype.kind == "f"
-    opaque = 1 if is_float else np.iinfo(alpha.dtype).max
+    is_float, opaque = alpha.dtype.kind == "f", _opaque(alpha)
     if alpha.min() == opaque:
         return colour
     opacity = alpha.astype(np.float32) / opaque

@@ -13,6 +13,8 @@ _LUMINANCE = (0.299, 0.587, 0.114)
 _SENSOR_WHITES = (255, 1023, 4095, 16383, 65535)
 _STRAY_PIXELS = 4
 _LIGHT = 0.7
+#: Floats up to this count as 0 to 1. Filters overshoot a little.
+_UNIT_PEAK = 1.5
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Preprocessing:
             size,
             max(channels),
             integer_white=_sensor_white(integers.max()) if len(integers) else 0.0,
-            float_white=max(1.0, float(floats.max())) if len(floats) else 0.0,
+            float_white=_float_white(floats.max(), len(floats) == len(peaks)) if len(floats) else 0.0,
             disc=disc,
             raw_shape=shapes.most_common(1)[0][0],
         )
@@ -121,7 +123,8 @@ class Preprocessing:
 
     def _unseen_white(self, depth: int, peak: float) -> float:
         """For a depth that training did not see, the image's own values must tell its units."""
-        if depth == Depth.FLOAT and peak <= 1.5:
+        # Wafer maps hold 0, 1 and 2, so a float 1 may be a count. The reading nearer the training range wins.
+        if depth == Depth.FLOAT and peak <= min(_UNIT_PEAK, self.high * self._training_white**0.5):
             return 1.0
         return self._training_white if peak <= 2 * self._training_white else _sensor_white(peak)
 
@@ -143,6 +146,11 @@ def outside_disc(size: int) -> np.ndarray:
 
 def _sensor_white(peak: float) -> float:
     return float(next((white for white in _SENSOR_WHITES if peak <= white), peak))
+
+
+def _float_white(peak: float, only_floats: bool) -> float:
+    """Floats past 1 are mostly a sensor's counts, and must match the same counts stored as integers."""
+    return _sensor_white(peak) if only_floats and peak > _UNIT_PEAK else max(1.0, float(peak))
 
 
 def _summarise(frames: Frames) -> np.ndarray:
