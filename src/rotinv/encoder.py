@@ -182,11 +182,23 @@ def _checked(images: Images) -> Images:
     if not isinstance(images, Sized) or isinstance(images, str):
         raise RotinvError(f"images must be an array or a list of arrays, not {type(images).__name__}")
     shape = tuple(getattr(images, "shape", ()))
-    if len(shape) == 4 and shape[1] in (1, 3) and min(shape[2:]) > 4:
+    if len(shape) == 4 and _has_channels_first(shape[1:]):
         raise RotinvError(f"shape {shape} has the channels first; pass np.moveaxis(images, 1, -1)")
     if len(shape) == 3 and shape[2] in (1, 3) and shape[1] > 4:
         raise RotinvError(f"shape {shape} is that of one image; pass image[None]")
+    for image in images if len(shape) < 2 else ():
+        if _has_channels_first(own := tuple(getattr(image, "shape", ()))):
+            raise RotinvError(
+                f"an image of shape {own} has the channels first; pass np.moveaxis(image, 0, -1)"
+            )
+        if getattr(image, "mode", None) in ("P", "PA"):
+            raise RotinvError('a palette image holds indices, not colours; pass image.convert("RGB")')
     return images
+
+
+def _has_channels_first(shape: tuple[int, ...]) -> bool:
+    """Read the other way, it would be a strip of a few rows with more channels than rows."""
+    return len(shape) == 3 and shape[0] < 8 and min(shape[1:]) > max(shape[0], 4)
 
 
 def _split(images: np.ndarray, held_out: float, seed: int) -> tuple[Split, Split]:

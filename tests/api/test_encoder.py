@@ -6,6 +6,7 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.model_selection import GridSearchCV
@@ -224,6 +225,9 @@ def test_a_collapsed_posterior_is_reported():
         ({}, IMAGES[:0], "no images"),
         ({}, IMAGES.reshape(16, -1), "must have shape"),
         ({}, IMAGES[:, None], "channels first"),
+        ({}, np.stack([IMAGES] * 2, axis=1), "channels first"),
+        ({}, list(np.stack([IMAGES] * 5, axis=1)), "channels first"),
+        ({}, [Image.new("P", (16, 16))] * 4, "palette"),
         ({}, np.zeros((16, 16, 3)), "one image"),
         ({}, IMAGES * np.nan, "NaN"),
         ({}, iter(IMAGES), "array or a list"),
