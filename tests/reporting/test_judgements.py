@@ -75,3 +75,9 @@ def test_the_same_gap_is_clear_on_many_images_and_not_on_few():
 
 def test_a_reference_may_win():
     assert advice(1000, polar_fourier=0.9, iqvae=0.7).startswith("Polar Fourier has the highest")
+
+
+def test_held_out_images_do_not_narrow_the_interval():
+    result = dataset("images", ["pca"], "folder", counts={"test": 200})
+    result.models["pca"].scores |= {"svm": [0.85], "ood_share": [0.9]}
+    assert "85.0% of the 20 test images (95% interval 64% to 95%)" in with_labels(result)

@@ -12,7 +12,7 @@ from tests.reporting.synthetic import HOSTILE, dataset, render
 
 
 def rows(folder, table):
-    with (folder / "tables" / f"{table}.csv").open(encoding="utf-8") as file:
+    with (folder / "tables" / f"{table}.csv").open(encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
 
 
@@ -161,11 +161,11 @@ def test_a_removed_model_leaves_no_trace(tmp_path):
 
 def test_a_missing_model_or_damaged_result_is_refused_and_the_old_report_kept(tmp_path):
     before = contents(render(tmp_path, dataset("wm38", ["vae"])))
-    with pytest.raises(RotinvError, match=r"lack qvae: .* `make PROFILE=cpu DATASET=wm38`"):
+    with pytest.raises(RotinvError, match=r"lack qvae: .* `dvc repro evaluate@cpu-wm38`"):
         write_report("cpu", {"wm38": ["vae", "qvae"]}, tmp_path)
     assert contents(tmp_path) == before
     (tmp_path / "results/wm38/results.json").write_text("{")
-    with pytest.raises(RotinvError, match=r"cannot read the results .* DATASET=wm38"):
+    with pytest.raises(RotinvError, match=r"cannot read the results .* evaluate@cpu-wm38"):
         write_report("cpu", {"wm38": ["vae"]}, tmp_path)
 
 

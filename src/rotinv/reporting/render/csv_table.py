@@ -16,7 +16,8 @@ def csv_table(table: Table) -> str:
             columns.append([text_cell(f"{title} sd"), *spreads])
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(zip(*columns, strict=True))
-    return text.getvalue()
+    # Without the byte order mark, Excel reads UTF-8 as the local code page.
+    return "\N{BYTE ORDER MARK}" + text.getvalue()
 
 
 def _value(cell: Cell) -> str:

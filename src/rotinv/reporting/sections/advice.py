@@ -29,6 +29,9 @@ def with_labels(result: DatasetResult) -> str:
     accuracies = ranking(result, "svm")
     total = result.info["counts"][result.split]
     count = min(total, result.settings["extraction"].get("scored_images") or total)
+    # The SVM is not scored on held-out classes.
+    held_out = next(iter(result.models.values())).scores.get("ood_share", [0])[0] or 0
+    count -= round(held_out * count)
     if not accuracies or not count:
         return "Too few images were scored to say which method suits them."
     best, *others = accuracies
