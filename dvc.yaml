@@ -6,6 +6,7 @@ stages:
     cmd: python -m stages.plan
     deps:
       - stages/plan.py
+      - src/rotinv/plan.py
       - src/rotinv/layout.py
       - src/rotinv/params.py
     params: [seeds, models, runs]
@@ -91,6 +92,7 @@ stages:
       - src/rotinv/groups.py
       - src/rotinv/models
       - src/rotinv/training
+      - src/rotinv/plan.py
       - src/rotinv/extraction
       - src/rotinv/features.py
       - src/rotinv/data/collection.py

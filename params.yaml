@@ -22,7 +22,7 @@ training:
   adam_beta2: 0.99
   muon_learning_rate: 0.01
   muon_momentum: 0.9
-  muon_weight_decay: 0.1
+  muon_weight_decay: 0.3
   warmup: 0.02
   decay: 0.6
   keep: last
@@ -67,7 +67,7 @@ models:
     kind: autoencoder
     variational: true
     beta: 1.0
-    isometry_weight: 0.5
+    isometry_weight: 0.25
   qae:
     kind: autoencoder
     quotient: true
@@ -81,20 +81,20 @@ models:
     variational: true
     beta: 1.0
     quotient: true
-    isometry_weight: 0.5
+    isometry_weight: 0.25
   iqvae_exact:
     kind: autoencoder
     variational: true
     beta: 1.0
     quotient: true
-    isometry_weight: 0.5
+    isometry_weight: 0.25
     jacobian: exact
   iqvae_max:
     kind: autoencoder
     variational: true
     beta: 1.0
     quotient: true
-    isometry_weight: 0.5
+    isometry_weight: 0.25
     pooling: max
   swn_gcn:
     kind: swn_gcn

@@ -11,8 +11,10 @@ class RotinvError(ValueError):
 
 @contextmanager
 def exit_on_error() -> Iterator[None]:
-    """Ends a command with the message of a RotinvError."""
+    """Ends a command with the message of a RotinvError, and quietly on Ctrl-C."""
     try:
         yield
     except RotinvError as error:
         sys.exit(f"error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

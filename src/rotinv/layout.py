@@ -33,8 +33,16 @@ class DatasetPaths:
     def prepared(self) -> Path:
         return self._root / "prepared"
 
+    @property
+    def models(self) -> Path:
+        return self._root / "models"
+
+    @property
+    def unlisted_models(self) -> Path:
+        return self._root / "unlisted_models"
+
     def model(self, name: str) -> Path:
-        return self._root / "models" / name
+        return self.models / name
 
     def weights(self, name: str, seed: int) -> Path:
         return self.model(name) / f"seed{seed}.safetensors"

@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from rotinv import profiles
@@ -24,7 +25,7 @@ TEMPLATE_FILES = (
 
 
 def init(folder: Path, images: Path | None = None, group_pattern: str | None = None) -> None:
-    """Nothing is written unless all of it can be, without overwriting a file."""
+    """Writes nothing if any of its files exists already."""
     from scmrepo.git import Git
 
     if group_pattern and not images:
@@ -38,6 +39,10 @@ def init(folder: Path, images: Path | None = None, group_pattern: str | None = N
             shutil.copyfile(source, target)
         (folder / "params.yaml").write_text(profiles.render(params), encoding="utf-8")
     except OSError as error:
+        # None of these was there before, and they would stand in the way of a second try.
+        for target in [*copies, folder / "params.yaml"]:
+            with suppress(OSError):
+                target.unlink()
         raise RotinvError(f"cannot write {error.filename or folder}: {error.strerror}") from None
     if not (folder / ".git").exists():
         Git.init(str(folder)).close()

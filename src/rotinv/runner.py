@@ -6,8 +6,10 @@ import sys
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
+from typing import Any
 
 from rotinv.errors import RotinvError
+from rotinv.settings import validate
 from rotinv.yaml_file import read_yaml
 
 # A stage takes a gigabyte or more.
@@ -20,12 +22,12 @@ Slot = dict[str, str]
 
 
 def run(dataset: str | None = None, jobs: int | None = None) -> None:
-    read_yaml(Path("params.yaml"))
+    params = read_yaml(Path("params.yaml"))
     graph = _stages_to_run(dataset)
     if not graph:
         print("Data and pipelines are up to date.")
         return
-    _run_graph(graph, _slots(jobs))
+    _run_graph(graph, _slots(jobs, params.get("hardware", {})))
 
 
 def _stages_to_run(dataset: str | None) -> Graph:
@@ -63,14 +65,15 @@ def _stages_to_run(dataset: str | None) -> Graph:
     return graph
 
 
-def _slots(jobs: int | None) -> list[Slot]:
+def _slots(jobs: int | None, settings: dict[str, Any]) -> list[Slot]:
     """The environment of each job: its GPU, its share of the cores, and its line for a progress bar."""
     import torch
     from joblib import cpu_count
 
-    from rotinv.params import Params
+    from rotinv.training.device import Hardware
 
-    hardware, cores = Params.load().hardware, cpu_count(only_physical_cores=True)
+    # The stages check the rest, with the project's own copy of the source.
+    hardware, cores = validate(Hardware, settings, "hardware"), cpu_count(only_physical_cores=True)
     gpus = 0 if hardware.device == "cpu" else torch.cuda.device_count()
     if hardware.processes > 1:
         jobs, gpus = jobs or 1, 0
@@ -113,6 +116,8 @@ def _reproduce(stage: str, slot: Slot) -> float | None:
     """Returns the seconds that it took, or None if it failed."""
     started = time.monotonic()
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    command = [sys.executable, "-m", "dvc", "--wait-for-lock", "repro", "--quiet", "--single-item", stage]
-    result = subprocess.run(command, env=os.environ | slot | {"PATH": path}, check=False)
+    command = [sys.executable, "-m", "dvc", "--wait-for-lock", "repro", "--single-item", stage]
+    # DVC's chatter goes to stdout. Its errors, and all that a stage says, go to stderr.
+    environment = os.environ | slot | {"PATH": path}
+    result = subprocess.run(command, env=environment, stdout=subprocess.DEVNULL, check=False)
     return None if result.returncode else time.monotonic() - started

@@ -28,7 +28,7 @@ class Study:
             command, cwd=self.folder, env=ENVIRONMENT | variables, text=True, capture_output=True, check=False
         )
         assert (result.returncode == 0) == succeeds, result.stdout + result.stderr
-        return result.stdout if succeeds else result.stdout + result.stderr
+        return result.stdout + result.stderr
 
     def commit(self):
         self.run("git", "add", "--all")
@@ -40,7 +40,7 @@ class Study:
 
     def stale(self):
         """The stages whose own inputs changed."""
-        return set(json.loads(self.run("dvc", "status", "--json")))
+        return set(json.loads(self.run("dvc", "status", "--json").splitlines()[0]))
 
     @contextmanager
     def params(self):

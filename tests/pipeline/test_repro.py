@@ -10,7 +10,6 @@ import time
 import pytest
 
 from rotinv.project import init
-from rotinv.training.weights import load_model
 from tests.pipeline.study import ENVIRONMENT, Study
 
 METRICS = "reports/quick/metrics.json"
@@ -84,6 +83,8 @@ def test_a_removed_run_leaves_the_results_and_commits_can_be_compared(study):
     assert not [line for line in ran if "train" in line or "upright" in line]
     results = json.loads((study.folder / "reports/quick/results/mnist360_ood/results.json").read_text())
     assert list(results["models"]) == ["iqvae"]
+    assert [folder.name for folder in (study.folder / WEIGHTS).parents[1].iterdir()] == ["iqvae"]
+    assert (study.folder / "data/quick/mnist360_ood/unlisted_models/vae/seed0.safetensors").is_file()
     study.commit()
     assert "mnist360_ood.vae.svm" in study.run("dvc", "metrics", "diff", "HEAD~1", "HEAD")
     assert "svm_c" in study.run("dvc", "params", "diff", "HEAD~1", "HEAD")
@@ -99,9 +100,16 @@ def test_a_bad_parameter_stops_the_first_stage(study):
     assert "evaluation.tress: unknown key" in output and "Traceback" not in output
 
 
-def test_training_continues_after_a_kill(study):
+def test_the_runner_shows_dvcs_own_errors(study):
     with study.params() as params:
-        params["hardware"]["checkpoint_seconds"] = 0
+        params["local_data"] = "moved_away"
+    assert "moved_away" in study.run("rotinv", "run", succeeds=False)
+
+
+@pytest.mark.parametrize("processes", [1, 2])
+def test_training_continues_after_a_kill(study, processes):
+    with study.params() as params:
+        params["hardware"] |= {"checkpoint_seconds": 0, "processes": processes}
         params["runs"]["quick-mnist360_ood-iqvae"]["training"] = {"steps": 40}
     command, checkpoints = (
         ["dvc", "repro", "--force", "--single-item", IQVAE],
@@ -117,12 +125,5 @@ def test_training_continues_after_a_kill(study):
     assert "continuing from step" in study.run(*command)
     assert (study.folder / WEIGHTS).read_bytes() == unbroken
     assert not list(checkpoints.rglob("*.safetensors"))
-
-
-def test_one_parameter_trains_in_two_processes(study):
-    with study.params() as params:
-        params["hardware"]["processes"] = 2
-    study.run("dvc", "repro", "--force", "--single-item", IQVAE)
     record = json.loads((study.folder / WEIGHTS).with_suffix(".json").read_text())
-    assert record["hardware"].startswith("2 × ") and record["images_seen"] == 8 * 16
-    assert load_model(study.folder / WEIGHTS).kind == "autoencoder"
+    assert record["hardware"].startswith("2 × ") == (processes == 2) and record["images_seen"] == 40 * 16

@@ -11,7 +11,7 @@ from tests.digits import IQVAE, SHAPE, SWN, digits, fit, same_weights
 
 pytestmark = pytest.mark.gpu
 MODELS = [
-    ("autoencoder", {**IQVAE, "coset_size": 2, "refine_steps": 2}),
+    ("autoencoder", {**IQVAE, "coset_size": 2, "refine_steps": 2, "isometry_start": 0.5}),
     ("autoencoder", {**IQVAE, "jacobian": "exact"}),
     ("swn_gcn", SWN),
     ("cnn", {"orbit": True, "augment": True, "width": 0.25}),
@@ -33,7 +33,7 @@ def test_a_replayed_graph_trains_as_separate_kernels_do(monkeypatch, kind, optio
 def test_a_step_never_waits_for_the_gpu(kind, options, precision):
     model, data = build_model(kind, model_class(kind).Options(**options), SHAPE, 0).cuda(), digits(40)
     images, labels = torch.from_numpy(data.images).cuda(), torch.from_numpy(data.labels).cuda()
-    recipe = Recipe(steps=20, batch_size=16, optimizer="muon")
+    recipe = Recipe(steps=100, batch_size=16, optimizer="muon")
     stepper = Stepper(model, recipe, images, labels, 0, Device.choose(Hardware("cuda", precision)))
     for step in range(5):
         stepper.take(step)

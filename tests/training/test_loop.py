@@ -82,6 +82,21 @@ def test_asking_for_cuda_without_it_is_an_error(monkeypatch):
         Device.choose(Hardware(device="cuda"))
 
 
+def test_a_card_that_the_build_lacks_kernels_for_is_named(monkeypatch):
+    answers = {
+        "is_available": True,
+        "current_device": 0,
+        "device_count": 1,
+        "get_device_capability": (7, 0),
+        "get_device_name": "Tesla V100",
+        "get_arch_list": ["sm_75", "sm_120", "compute_120"],
+    }
+    for name, answer in answers.items():
+        monkeypatch.setattr(torch.cuda, name, lambda *_, answer=answer: answer)
+    with pytest.raises(RotinvError, match="no kernels for the Tesla V100"):
+        Device.choose(Hardware())
+
+
 def record_steps(monkeypatch, stop_at=None):
     taken, take = [], Stepper.take
 

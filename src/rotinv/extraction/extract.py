@@ -28,7 +28,7 @@ from rotinv.layout import DatasetPaths
 from rotinv.models.autoencoder import Autoencoder
 from rotinv.models.base import Model
 from rotinv.models.swn_gcn import SwnGcn
-from rotinv.training.device import Device, Hardware
+from rotinv.training.device import Device, Hardware, repeatable_kernels
 from rotinv.training.weights import StoredModel, load_model
 
 
@@ -53,7 +53,7 @@ def extract(
         raise RotinvError(f"the {options.split} part of {paths.dataset} has no images to score")
 
     entries: dict[str, dict[str, Any]] = {}
-    with replacing(paths.features) as folder:
+    with replacing(paths.features) as folder, repeatable_kernels():
         for name, seed in tqdm(runs, f"extract {paths.dataset}", unit="model", disable=None):
             stored = load_model(paths.weights(name, seed))
             features = extract_model(

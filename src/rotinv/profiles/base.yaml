@@ -44,7 +44,7 @@ training:
   adam_beta2: 0.99
   muon_learning_rate: 0.01
   muon_momentum: 0.9
-  muon_weight_decay: 0.1
+  muon_weight_decay: 0.3
   warmup: 0.02
   decay: 0.6
   keep: last
@@ -73,10 +73,10 @@ models:
   vae: {kind: autoencoder, variational: true, beta: 1.0}
   beta_vae: {kind: autoencoder, variational: true, beta: 4.0}
   crvae: {kind: autoencoder, variational: true, beta: 1.0, consistency_weight: 1.0}
-  fmvae: {kind: autoencoder, variational: true, beta: 1.0, isometry_weight: 0.5}
+  fmvae: {kind: autoencoder, variational: true, beta: 1.0, isometry_weight: 0.25}
   qae: {kind: autoencoder, quotient: true}
   qvae: {kind: autoencoder, variational: true, beta: 1.0, quotient: true}
-  iqvae: &iqvae {kind: autoencoder, variational: true, beta: 1.0, quotient: true, isometry_weight: 0.5}
+  iqvae: &iqvae {kind: autoencoder, variational: true, beta: 1.0, quotient: true, isometry_weight: 0.25}
   iqvae_exact: {<<: *iqvae, jacobian: exact}
   iqvae_max: {<<: *iqvae, pooling: max}
   swn_gcn: *swn

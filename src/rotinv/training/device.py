@@ -3,6 +3,8 @@
 import ctypes
 import os
 import platform
+import re
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Literal
 
@@ -68,10 +70,22 @@ class Device:
         )
 
 
+def repeatable_kernels() -> AbstractContextManager[None]:
+    """Keeps cuDNN to kernels that give the same bits each time, and float32 to its full precision."""
+    return torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False)
+
+
 def _own_gpu() -> torch.device:
     index = int(os.environ.get("LOCAL_RANK", torch.cuda.current_device()))
     if index >= torch.cuda.device_count():
         raise RotinvError(f"hardware.processes is more than the {torch.cuda.device_count()} GPUs here")
+    major, minor = torch.cuda.get_device_capability(index)
+    built_for = [int(number) for number in re.findall(r"sm_(\d+)", " ".join(torch.cuda.get_arch_list()))]
+    if 10 * major + minor < min(built_for, default=0):
+        raise RotinvError(
+            f"this build of PyTorch has no kernels for the {torch.cuda.get_device_name(index)}: "
+            "install a build for CUDA 12.6, or set the device to cpu"
+        )
     torch.cuda.set_device(index)
     return torch.device("cuda", index)
 

@@ -1,6 +1,8 @@
 """Training in several processes under torchrun, with the same result as in one."""
 
 import os
+import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -31,11 +33,19 @@ def process_group(device: Device) -> Iterator[None]:
     if not under_torchrun():
         yield
         return
+    threading.Thread(target=_exit_with_parent, args=(os.getppid(),), daemon=True).start()
     dist.init_process_group("nccl" if device.is_gpu else "gloo")
     try:
         yield
     finally:
         dist.destroy_process_group()
+
+
+def _exit_with_parent(parent: int) -> None:
+    """torchrun's workers outlive a kill of the pipeline, and would train beside the next run's."""
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
 
 
 def wait_for_all() -> None:

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 
 from rotinv.models.base import Model
-from rotinv.training.device import Device
+from rotinv.training.device import Device, repeatable_kernels
 
-VIEWS_A_CHUNK = {"cpu": 256, "cuda": 4096}
+VIEWS_A_CHUNK = {"cpu": 256, "cuda": 1024}
 
 
 @torch.no_grad()
@@ -25,7 +25,7 @@ def map_images(
     size = max(1, VIEWS_A_CHUNK[device.torch_device.type] // model.views)
     chunk = torch.zeros(size, *images.shape[1:], device=device.torch_device)
     result = None
-    with device.autocast():
+    with device.autocast(), repeatable_kernels():
         for start in range(0, max(1, len(images)), size):
             part = torch.as_tensor(images[start : start + size])
             chunk[: len(part)] = part

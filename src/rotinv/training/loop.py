@@ -1,6 +1,7 @@
 """The training loop."""
 
 import math
+import sys
 import time
 from collections import defaultdict
 from dataclasses import asdict
@@ -17,7 +18,7 @@ from rotinv.models.base import Model, Shape
 from rotinv.models.batch import Batch
 from rotinv.training import distributed
 from rotinv.training.checkpoint import Checkpoint, fingerprint
-from rotinv.training.device import Device
+from rotinv.training.device import Device, repeatable_kernels
 from rotinv.training.recipe import Recipe
 from rotinv.training.record import TrainingRecord
 from rotinv.training.stepper import Stepper, section
@@ -58,7 +59,7 @@ def train(
     count = distributed.processes()
     record = TrainingRecord(device.name if count == 1 else f"{count} × {device.name}", device.precision)
     started = time.perf_counter()
-    with torch.backends.cudnn.flags(enabled=True, deterministic=True):
+    with repeatable_kernels():
         model.calibrate(images)
         record.train_seconds = time.perf_counter() - started
         if model.takes_steps:
@@ -97,7 +98,7 @@ class _Run:
         readings = _evenly_spaced(max(LOSS_READINGS, steps // MOST_STEPS_UNREAD), steps)
         hidden = title is None or distributed.rank() > 0
         if record.steps and not hidden:
-            print(f"{title}: continuing from step {record.steps:,}")
+            print(f"{title}: continuing from step {record.steps:,}", file=sys.stderr)
         with tqdm(
             desc=title, total=steps, initial=record.steps, unit="step", mininterval=1, disable=hidden
         ) as bar:
