@@ -1,5 +1,6 @@
 """The project's one rotation, and the finite groups built on it."""
 
+import math
 from typing import Literal
 
 import torch
@@ -9,6 +10,8 @@ from torch.nn import functional as F
 Interpolation = Literal["bilinear", "nearest"]
 Pooling = Literal["mean", "max"]
 GroupName = Literal["rotation", "rotoreflection"]
+# Planes sampled together share their interpolation weights. More evict each other from the cache.
+PLANES_AT_A_TIME = 8
 
 
 def _sampling_grid(degrees: Tensor, size: int) -> Tensor:
@@ -77,9 +80,10 @@ class Group(nn.Module):
 
     def orbit(self, images: Tensor) -> Tensor:
         """Every element applied to every image: (N, order, C, S, S)."""
-        # With the images as channels, each pixel's interpolation weights are worked out once.
-        planes = images.flatten(0, 1).expand(self.order, -1, -1, -1)
-        return _resample(planes, self.grids).unflatten(1, images.shape[:2]).transpose(0, 1)
+        count, channels, size, _ = images.shape
+        planes = images.reshape(-1, math.gcd(count * channels, PLANES_AT_A_TIME), size, size)
+        views = _resample(planes, self.grids.flatten(0, 1).expand(len(planes), -1, -1, -1))
+        return views.reshape(count, channels, self.order, size, size).transpose(1, 2)
 
     def coset(self, uniform: Tensor, size: int) -> Tensor:
         """For each number in [0, 1), one coset of the subgroup with `size` elements: (N, size)."""
