@@ -16,6 +16,7 @@ from rotinv.reporting.sections.comparison import comparison
 from rotinv.reporting.sections.iqvae import iqvae_study
 from rotinv.reporting.sections.own_images import own_images
 from rotinv.reporting.sections.swn_gcn import swn_gcn_study
+from rotinv.reporting.sections.verdicts import verdict_sections
 from rotinv.reporting.study import Study, is_upright_study, is_users
 
 _SUBFOLDERS = ("tables", "figures")
@@ -51,7 +52,8 @@ def write_report(profile: str, datasets: dict[str, list[str]], folder: Path) -> 
 
 
 def build_report(study: Study) -> Section:
-    sections = [overview.about(study)] if study.results else []
+    verdicts, appendix = verdict_sections(study.of_papers)
+    sections = [*verdicts, overview.about(study)] if study.results else []
     users = [result for result in study.results if is_users(result)]
     for result in users:
         sections += own_images(result, suffix=f" ({result.name})" if len(users) > 1 else "")
@@ -60,6 +62,6 @@ def build_report(study: Study) -> Section:
     if second := [result for result in study.of_papers if is_upright_study(result)]:
         sections.append(swn_gcn_study(second))
     if study.of_papers:
-        sections += [*comparison(study.of_papers), deviations_section()]
+        sections += [*comparison(study.of_papers), *appendix, deviations_section()]
     title = "IQVAE and SWN-GCN: results" if study.of_papers else "Rotation-invariant embeddings: results"
     return Section(title, overview.opening(study), sections)

@@ -1,0 +1,107 @@
+import csv
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from rotinv.reporting.claims import CLAIMS, findings
+from rotinv.reporting.evidence import NOT_REPRODUCED, REPRODUCED, UNDECIDED, Comparison, Sample, weakest
+from tests.reporting.synthetic import ABLATION, CLASSIFIERS, EIGHT, dataset, model, render
+
+NOISE = np.array([-1e-4, 0, 1e-4])
+
+
+def compare(first, second, **keywords):
+    return Comparison("score", Sample("a", first), Sample("b", second), **keywords)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_intervals_are_scipys(seed):
+    rng = np.random.default_rng(seed)
+    a, b, c = rng.normal(0, 1, 3), rng.normal(1, 4, 5), rng.normal(0, 2, 3)
+    welch = stats.ttest_ind(a, b, equal_var=False).confidence_interval()
+    assert compare(a, b).interval == pytest.approx(welch)
+    assert compare(a, c, paired=True).interval == pytest.approx(stats.ttest_rel(a, c).confidence_interval())
+    bounded = Comparison("score", Sample("a", a), Sample("bound", [2.0], exact=True))
+    assert bounded.interval == pytest.approx(stats.ttest_1samp(a - 2, 0).confidence_interval())
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "margin", "verdict"),
+    [
+        ([10, 11, 12], [1, 2, 3], None, REPRODUCED),
+        ([1, 2, 3], [10, 11, 12], None, NOT_REPRODUCED),
+        # The interval is 2 ± 2.27.
+        ([3, 4, 5], [1, 2, 3], None, UNDECIDED),
+        ([100, 100], [1, 2, 3], None, UNDECIDED),
+        ([1, 1, 1], [1, 1, 1], None, UNDECIDED),
+        ([1, 2, 3], [1, 2, 3], 2.5, REPRODUCED),
+        ([1, 2, 3], [1, 2, 3], 2, UNDECIDED),
+        ([1, 2, 3], [6, 7, 8], 2, NOT_REPRODUCED),
+    ],
+)
+def test_the_rule(first, second, margin, verdict):
+    assert compare(first, second, margin=margin).verdict == verdict
+
+
+def test_a_claim_is_as_good_as_its_weakest_comparison():
+    holds, open_, fails = (compare(first, [1, 2, 3]) for first in ([10, 11, 12], [-90, 0, 9], [-7, -6, -5]))
+    assert weakest([holds, open_]) is open_
+    assert weakest([holds, open_, fails]) is fails
+
+
+def three_seeds(name, scores, source="mnist_sample", **info):
+    """Each model has the given scores, in percent, with next to no spread."""
+    result = dataset(name, [], source, **info)
+    for key, values in scores.items():
+        run = result.models[key] = model(key, np.random.default_rng(0), 3, held_out="held_out" in info)
+        run.scores |= {score: list(value / 100 + NOISE) for score, value in values.items()}
+        run.by_angle |= {score: [[value] * 12 for value in run.scores[score]] for score in run.by_angle}
+    return result
+
+
+def as_the_papers_say(sign=1):
+    """With a `sign` of -1, every difference that is claimed runs the other way."""
+
+    def latent(level):
+        return dict.fromkeys(["kmeans_ari", "gmm_ari", "svm", "rf", "auroc", "auprc"], 80 + sign * level)
+
+    def upright(accuracy, gain, cprr):
+        accuracies = {"": 70 + sign * (accuracy - gain), "_batch_stats": 70 + sign * accuracy}
+        scores = {
+            key + mode: value for key in ("accuracy", "accuracy_69") for mode, value in accuracies.items()
+        }
+        return scores | {f"cprr_{pair}_batch_stats": 50 + sign * cprr for pair in ("0_30", "0_60", "30_60")}
+
+    autoencoders = {name: latent(5 if "q" in name else 0) for name in EIGHT}
+    autoencoders["iqvae"] = latent(15) | {"jacobian_r2": 96 + sign}
+    autoencoders |= dict.fromkeys(["iqvae_exact", "iqvae_max"], latent(15 if sign > 0 else 0))
+    digits = three_seeds("mnist360", autoencoders)
+    for record, noise in zip(digits.models["iqvae_exact"].training, NOISE, strict=True):
+        record["seconds_per_epoch"] += sign + noise
+    baselines = {name: upright(0, 0, 40 * (name == "tigranet")) for name in CLASSIFIERS}
+    sizes = dict(zip(ABLATION, (upright(level, 0, 0) for level in (4, 14, 15, 0, 9, 10)), strict=True))
+    return [
+        digits,
+        three_seeds("mnist360_ood", autoencoders, held_out=[7, 8]),
+        three_seeds("mnist_upright", baselines | {"swn_gcn": upright(25, 2, 40)}),
+        three_seeds("cifar10_upright", baselines | sizes | {"swn_gcn": upright(25, 1, 40)}, "cifar10"),
+    ]
+
+
+@pytest.mark.parametrize(("sign", "verdict"), [(1, REPRODUCED), (-1, NOT_REPRODUCED)])
+def test_every_claim_points_the_way_that_its_paper_says(sign, verdict):
+    found = findings(as_the_papers_say(sign))
+    assert {finding.claim for finding in found} == {claim.text for claim in CLAIMS}
+    assert [f.claim for f in found if weakest(f.comparisons).verdict != verdict] == []
+
+
+def test_the_table_gives_both_sides_the_recipe_and_the_guess(tmp_path):
+    render(tmp_path, *as_the_papers_say()[::2], not_run=["cifar10_upright"])
+    with (tmp_path / "tables/verdicts.csv").open(encoding="utf-8-sig") as file:
+        rows = {row["Claim"]: row for row in csv.DictReader(file)}
+    row = rows["Test-batch statistics help"]
+    assert (row["Published"], row["Ours"]) == ("91.78 vs 90.37", "95.00 ± 0.01 vs 93.00 ± 0.01")
+    assert row["Recipe"] == "Muon, 500 steps of 128, short, narrowed, subset"
+    assert rows["The isometry term helps clustering"]["Verdict"] == "reproduced †"
+    assert "They help MNIST more than CIFAR-10" not in rows
