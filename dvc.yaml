@@ -146,9 +146,3 @@ stages:
       - reports/${profile}/timings.json: *in_git
     metrics:
       - reports/${profile}/metrics.json: *in_git
-
-# So that a profile's committed metrics show and diff while another is active.
-metrics:
-  - reports/quick/metrics.json
-  - reports/cpu/metrics.json
-  - reports/paper/metrics.json

@@ -16,7 +16,7 @@ hardware:
 training:
   steps: 2700
   epochs: null
-  batch_size: 128
+  batch_size: 96
   optimizer: muon
   learning_rate: 0.002
   adam_beta2: 0.99

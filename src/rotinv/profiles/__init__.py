@@ -20,7 +20,7 @@ HEADER = "# Written by `rotinv profile`. Edit it freely: docs/parameters.md expl
 def build(name: str) -> dict[str, Any]:
     if name not in NAMES:
         raise RotinvError(f"there is no profile {name!r}; the profiles are {', '.join(NAMES)}")
-    values = _merge(read_yaml(FOLDER / "base.yaml"), read_yaml(FOLDER / f"{name}.yaml"))
+    values = merge(read_yaml(FOLDER / "base.yaml"), read_yaml(FOLDER / f"{name}.yaml"))
     del values["shared"]  # only a place for YAML anchors
     runs, overrides = values.pop("runs"), values.pop("overrides")
     # DVC wants every section that a stage depends on to exist, and one flat list of runs.
@@ -69,11 +69,11 @@ def switch(name: str, path: Path = Path("params.yaml"), force: bool = False) -> 
     path.write_text(render(wanted), encoding="utf-8")
 
 
-def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+def merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     merged = {key: copy.deepcopy(value) for key, value in base.items()}
     for key, value in changes.items():
         nested = isinstance(value, dict) and isinstance(merged.get(key), dict)
-        merged[key] = _merge(merged[key], value) if nested else copy.deepcopy(value)
+        merged[key] = merge(merged[key], value) if nested else copy.deepcopy(value)
     return merged
 
 
