@@ -1,6 +1,7 @@
 """Times each stage, and reads its peak memory, on the full mnist360 and on a tenth of it.
 
-It runs one IQVAE, briefly trained, in a temporary project. MNIST comes from ROTINV_MIRROR if that is set.
+It runs one IQVAE, briefly trained, in a temporary project. The tenth is 5,400 training and 600 scored
+images, but `download` still reads all 70,000, and `prepare` 16,200. ROTINV_MIRROR is used if set.
 """
 
 import sys
@@ -40,7 +41,7 @@ def main() -> None:
             with ProcessPoolExecutor(1) as pool:  # keeps torch out of this process
                 pool.submit(make_project, Path(scratch), share).result()
             columns.append([run([sys.executable, "-m", *f"stages.{stage}".split()]) for stage in STAGES])
-    print("| Stage | 6,000 images | 60,000 images |\n|---|---|---|")
+    print("| Stage | A tenth | Full size |\n|---|---|---|")
     for stage, *cells in zip(STAGES, *columns, strict=True):
         print(f"| `{stage.split()[0]}` |", *(f"{seconds:.0f} s, {peak:,.0f} MB |" for seconds, peak in cells))
 

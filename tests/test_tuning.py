@@ -32,7 +32,7 @@ def test_a_search_has_no_test_images_and_reruns_only_what_changed(tmp_path, monk
     monkeypatch.setattr(trials.Trial, "score", lambda _: {"svm": 1.0, "rf": 1.0, "seconds": 0})
     file.write_text(TINY.replace("0.1", "0.2"))
     run_searches(file, [], jobs=1)
-    assert list(pd.read_csv(table)["svm"]) == [before["svm"][0], 100]
+    assert list(pd.read_csv(table)["svm"]) == [*before["svm"], 100]
     assert list(Results(load_searches(file)["weights"], table).summary()["best"]) == ["", "*"]
 
 
@@ -44,4 +44,4 @@ def test_an_unknown_search_is_named():
 def test_the_committed_tables_are_those_of_todays_parameters():
     for name, search in load_searches(SEARCHES).items():
         table = pd.read_csv(SEARCHES.with_name("results") / f"{name}.csv", dtype={"key": str})
-        assert list(table["key"]) == [trial.key for trial in search.trials()], name
+        assert set(table["key"]) >= {trial.key for trial in search.trials()}, name

@@ -36,31 +36,37 @@ class Results:
         self.rows: dict[str, Row] = {row["key"]: row for row in rows}
 
     def add(self, trial: Trial, found: dict[str, Any]) -> None:
-        scores = {name: round(100 * found[name], 2) for name in self.search.scores}
-        self.rows[trial.key] = {**scores, "seconds": round(found["seconds"]), "key": trial.key}
+        """Keeps the rows of candidates that are no longer listed: they were tried too."""
+        if unknown := [name for name in self.search.scores if name not in found]:
+            raise RotinvError(f"{trial.model} has no score {', '.join(unknown)}; it has {', '.join(found)}")
+        scores = {name: found[name] and round(100 * found[name], 2) for name in self.search.scores}
+        self.rows[trial.key] = _names(trial) | scores | {"seconds": round(found["seconds"]), "key": trial.key}
         self.path.parent.mkdir(exist_ok=True)
-        self.table().to_csv(self.path, index=False)
+        partial = self.path.with_suffix(".partial")
+        pd.DataFrame(self.rows.values()).to_csv(partial, index=False)
+        partial.replace(self.path)
 
-    def table(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            self.rows[trial.key] | {"model": trial.model, "tried": _label(trial), "seed": trial.seed}
-            for trial in self.trials
-            if trial.key in self.rows
-        )[["model", "tried", "seed", *self.search.scores, "seconds", "key"]]
+    def lacks(self, trial: Trial) -> bool:
+        row = self.rows.get(trial.key, {})
+        return any(pd.isna(row.get(name)) for name in self.search.scores)
 
     def summary(self) -> pd.DataFrame:
         scores = list(self.search.scores)
-        means = self.table().groupby(["model", "tried"], sort=False)[["seconds", *scores]].mean()
-        means["mean"] = means[scores].mean(axis=1)
+        table = pd.DataFrame(self.rows[trial.key] | _names(trial) for trial in self.trials)
+        means = table.groupby(["model", "tried"], sort=False)[["seconds", *scores]].mean()
+        means["mean"] = means[scores].mean(axis=1, skipna=False)
         means["best"] = (means["mean"] == means.groupby("model")["mean"].transform("max")).map({True: "*"})
         return means.round(1).fillna("")
 
 
-def _label(trial: Trial) -> str:
+def _names(trial: Trial) -> Row:
     changes = {**trial.candidate, **trial.candidate.get("training", {})}
-    return (
-        " ".join(f"{key}={json.dumps(value)}" for key, value in changes.items() if key != "training") or "-"
-    )
+    tried = " ".join(f"{key}={json.dumps(value)}" for key, value in changes.items() if key != "training")
+    return {"model": trial.model, "tried": tried or "-", "seed": trial.seed}
+
+
+def _score(number: int, trial: Trial) -> tuple[int, Row]:
+    return number, trial.score()
 
 
 def run_searches(path: Path, names: list[str], jobs: int) -> None:
@@ -70,15 +76,13 @@ def run_searches(path: Path, names: list[str], jobs: int) -> None:
     tables = {
         name: Results(searches[name], path.parent / "results" / f"{name}.csv") for name in names or searches
     }
-    waiting = [
-        (table, trial) for table in tables.values() for trial in table.trials if trial.key not in table.rows
-    ]
+    waiting = [(table, trial) for table in tables.values() for trial in table.trials if table.lacks(trial)]
     for _, trial in waiting:
         trial.prepared()
-    finished = Parallel(jobs, return_as="generator", batch_size=1)(
-        delayed(Trial.score)(trial) for _, trial in waiting
-    )
-    for (table, trial), scores in zip(waiting, tqdm(finished, "trials", len(waiting)), strict=True):
+    pool = Parallel(jobs, return_as="generator_unordered", batch_size=1)
+    finished = pool(delayed(_score)(number, trial) for number, (_, trial) in enumerate(waiting))
+    for number, scores in tqdm(finished, "trials", len(waiting)):
+        table, trial = waiting[number]
         table.add(trial, scores)
     for name, table in tables.items():
         print(f"\n{name}\n{table.summary().to_string()}")

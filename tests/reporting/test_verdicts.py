@@ -34,6 +34,7 @@ def test_intervals_are_scipys(seed):
         # The interval is 2 ± 2.27.
         ([3, 4, 5], [1, 2, 3], None, UNDECIDED),
         ([100, 100], [1, 2, 3], None, UNDECIDED),
+        ([], [1, 2, 3], None, UNDECIDED),
         ([1, 1, 1], [1, 1, 1], None, UNDECIDED),
         ([1, 2, 3], [1, 2, 3], 2.5, REPRODUCED),
         ([1, 2, 3], [1, 2, 3], 2, UNDECIDED),
@@ -41,7 +42,8 @@ def test_intervals_are_scipys(seed):
     ],
 )
 def test_the_rule(first, second, margin, verdict):
-    assert compare(first, second, margin=margin).verdict == verdict
+    claimed = (-margin, margin) if margin else (0, np.inf)
+    assert compare(first, second, claimed=claimed).verdict == verdict
 
 
 def test_a_claim_is_as_good_as_its_weakest_comparison():
@@ -50,9 +52,10 @@ def test_a_claim_is_as_good_as_its_weakest_comparison():
     assert weakest([holds, open_, fails]) is fails
 
 
-def three_seeds(name, scores, source="mnist_sample", **info):
+def three_seeds(name, scores, source="mnist", **info):
     """Each model has the given scores, in percent, with next to no spread."""
-    result = dataset(name, [], source, **info)
+    whole = {"source_count": 70_000, "counts": {"train": 54_000, "validation": 6000, "test": 10_000}}
+    result = dataset(name, [], source, **whole, **info)
     for key, values in scores.items():
         run = result.models[key] = model(key, np.random.default_rng(0), 3, held_out="held_out" in info)
         run.scores |= {score: list(value / 100 + NOISE) for score, value in values.items()}
@@ -80,7 +83,7 @@ def as_the_papers_say(sign=1):
     for record, noise in zip(digits.models["iqvae_exact"].training, NOISE, strict=True):
         record["seconds_per_epoch"] += sign + noise
     baselines = {name: upright(0, 0, 40 * (name == "tigranet")) for name in CLASSIFIERS}
-    sizes = dict(zip(ABLATION, (upright(level, 0, 0) for level in (4, 14, 15, 0, 9, 10)), strict=True))
+    sizes = dict(zip(ABLATION, (upright(level, 0, 0) for level in (4, 14, 16, 0, 9, 10)), strict=True))
     return [
         digits,
         three_seeds("mnist360_ood", autoencoders, held_out=[7, 8]),
@@ -92,8 +95,44 @@ def as_the_papers_say(sign=1):
 @pytest.mark.parametrize(("sign", "verdict"), [(1, REPRODUCED), (-1, NOT_REPRODUCED)])
 def test_every_claim_points_the_way_that_its_paper_says(sign, verdict):
     found = findings(as_the_papers_say(sign))
-    assert {finding.claim for finding in found} == {claim.text for claim in CLAIMS}
+    assert {finding.claim for finding in found} == set(CLAIMS)
     assert [f.claim for f in found if weakest(f.comparisons).verdict != verdict] == []
+
+
+def verdict_on(text, results):
+    return next(weakest(f.comparisons).verdict for f in findings(results) if f.claim.text.startswith(text))
+
+
+@pytest.mark.parametrize(
+    ("claim", "index", "name", "score", "values", "verdict"),
+    [
+        ("IQVAE reaches", 0, "iqvae", "svm", 0.929 + NOISE, REPRODUCED),
+        ("IQVAE reaches", 0, "iqvae", "svm", 0.90 + NOISE, NOT_REPRODUCED),
+        ("Isometry helps out", 1, "iqvae", "auroc", [None] * 3, UNDECIDED),
+        ("SWN-GCN's and", 3, "tigranet", "accuracy_batch_stats", 0.1 + NOISE, UNDECIDED),
+        ("Further size", 3, "swn_large", "accuracy_batch_stats", [0.8], UNDECIDED),
+    ],
+)
+def test_one_score_decides(claim, index, name, score, values, verdict):
+    results = as_the_papers_say()
+    results[index].models[name].scores[score] = list(values)
+    assert verdict_on(claim, results) == verdict
+
+
+def test_a_smaller_loss_is_no_gain():
+    results = as_the_papers_say()
+    for result, running in zip(results[2:], (0.96, 0.99), strict=True):
+        result.models["swn_gcn"].scores |= dict.fromkeys(["accuracy", "accuracy_69"], tuple(running + NOISE))
+    assert verdict_on("Test-batch statistics help MNIST", results) == NOT_REPRODUCED
+
+
+def test_other_data_or_hardware_decides_nothing():
+    results = as_the_papers_say()
+    results[0].split = "validation"
+    results[0].models["iqvae"].training[0]["hardware"] = "Another CPU"
+    results[2].info["source_count"] = 12_000
+    for claim in ("IQVAE reaches", "The approximate Jacobian is cheaper", "SWN-GCN reaches"):
+        assert verdict_on(claim, results) == UNDECIDED
 
 
 def test_the_table_gives_both_sides_the_recipe_and_the_guess(tmp_path):
@@ -102,6 +141,6 @@ def test_the_table_gives_both_sides_the_recipe_and_the_guess(tmp_path):
         rows = {row["Claim"]: row for row in csv.DictReader(file)}
     row = rows["Test-batch statistics help"]
     assert (row["Published"], row["Ours"]) == ("91.78 vs 90.37", "95.00 ± 0.01 vs 93.00 ± 0.01")
-    assert row["Recipe"] == "Muon, 500 steps of 128, short, narrowed, subset"
+    assert row["Recipe"] == "Muon, 500 steps of 128, short, narrowed"
     assert rows["The isometry term helps clustering"]["Verdict"] == "reproduced †"
-    assert "They help MNIST more than CIFAR-10" not in rows
+    assert "Test-batch statistics help MNIST more" not in rows

@@ -14,7 +14,7 @@ LEAST_SEEDS = 3
 @dataclass(frozen=True)
 class Sample:
     label: str
-    #: One for each seed, or the single value of an `exact` bound.
+    #: One for each seed whose score is defined, or the single value of an `exact` bound.
     values: Sequence[float]
     published: float | None = None
     exact: bool = False
@@ -22,28 +22,31 @@ class Sample:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Says that `first` exceeds `second`, or with a `margin`, that they differ by less than that."""
-
     score: str
     first: Sample
     second: Sample
-    margin: float | None = None
-    #: Both come from the same trainings.
+    #: What `first` less `second` is said to lie between.
+    claimed: tuple[float, float] = (0, inf)
+    #: Both come from the same seeds.
     paired: bool = False
     digits: int = 1
+    #: Why no number of seeds would decide it.
+    obstacle: str = ""
 
     @property
-    def difference(self) -> float:
-        return fmean(self.first.values) - fmean(self.second.values)
+    def difference(self) -> float | None:
+        if len(self.first.values) and len(self.second.values):
+            return fmean(self.first.values) - fmean(self.second.values)
+        return None
 
     @property
     def interval(self) -> tuple[float, float] | None:
         """The 95% interval of the difference: Welch's, or Student's if it is paired or against a bound."""
         groups = [sample.values for sample in (self.first, self.second) if not sample.exact]
-        if min(map(len, groups)) < LEAST_SEEDS:
-            return None
         if self.paired:
-            groups = [[a - b for a, b in zip(*groups, strict=True)]]
+            groups = [differences(*groups)]
+        if self.difference is None or min(map(len, groups)) < LEAST_SEEDS:
+            return None
         shares = [variance(group) / len(group) for group in groups]
         half = 0.0
         if total := sum(shares):
@@ -53,22 +56,23 @@ class Comparison:
 
     @property
     def verdict(self) -> str:
-        if self.interval is None:
+        if self.obstacle or self.interval is None:
             return UNDECIDED
-        (low, high), (least, most) = self.interval, self._claimed
+        (low, high), (least, most) = self.interval, self.claimed
         if least < low and high < most:
             return REPRODUCED
         return NOT_REPRODUCED if high < least or most < low else UNDECIDED
 
     @property
-    def _claimed(self) -> tuple[float, float]:
-        return (0, inf) if self.margin is None else (-self.margin, self.margin)
-
-    @property
     def room(self) -> float:
         """How far the difference lies inside what is claimed. Negative if outside."""
-        least, most = self._claimed
-        return min(self.difference - least, most - self.difference)
+        (least, most), difference = self.claimed, self.difference
+        return -inf if difference is None else min(difference - least, most - difference)
+
+
+def differences(first: Sequence[float], second: Sequence[float]) -> list[float]:
+    """Seed by seed. Unequal numbers of seeds give no pairs."""
+    return [a - b for a, b in zip(first, second, strict=True)] if len(first) == len(second) else []
 
 
 def weakest(comparisons: Sequence[Comparison]) -> Comparison:

@@ -1,7 +1,7 @@
 """A verdict on each of the papers' claims, and every comparison behind them."""
 
 from rotinv.reporting import scale
-from rotinv.reporting.claims import CLASSIFIERS, CLUSTERING, MARGINS, Finding, findings
+from rotinv.reporting.claims import ACCURACY_MARGIN, ARI_MARGIN, CLUSTERING, Finding, findings
 from rotinv.reporting.document import Bullets, Cell, Number, Section, Table
 from rotinv.reporting.evidence import LEAST_SEEDS, Comparison, weakest
 from rotinv.reporting.names import SCORES
@@ -10,13 +10,17 @@ from rotinv.results import DatasetResult
 RULE = [
     f"A comparison needs {LEAST_SEEDS} seeds a side. It is reproduced if the 95% interval of the difference "
     "lies above zero, and not reproduced if it lies below. The interval is Welch's, or Student's against a "
-    "fixed figure and between two scores of the same seeds. It covers the seeds, not the choice of images.",
-    f"“Comparable” means an interval within ±{MARGINS[CLASSIFIERS[0]]:g} points of accuracy, or "
-    f"±{MARGINS[CLUSTERING[0]]:g} of ARI. It is not reproduced if the interval lies wholly outside.",
+    "fixed figure and between two scores of the same seeds. It covers the seeds, but neither the choice of "
+    "images nor, for times, a change in the machine's load.",
+    f"“Comparable” scores differ by less than {ACCURACY_MARGIN:g} points of accuracy or {ARI_MARGIN:g} of "
+    "ARI, and a score “reaches” a published one unless it falls short by more than that. The whole interval "
+    "must lie on one side of these limits.",
     "A claim is reproduced if all its comparisons are, and not reproduced if one is not. The table shows its "
     "weakest comparison, and “Every comparison” below has the rest.",
     "A verdict holds for the recipe in its row, which need not be the paper's. The second paper's claims are "
     "judged under test-batch statistics, as its figures were.",
+    "Sources are in the supplements. “Inferred” marks what we take the main paper, which we have not read, "
+    "to conclude from the models and measures in its supplement.",
     "† The supplement does not name its clustering metric. ARI is our guess.",
 ]
 _COLUMNS = ["Compared", "Published", "Ours", "Difference (95% interval)"]
@@ -29,17 +33,27 @@ def verdict_sections(results: list[DatasetResult]) -> tuple[list[Section], list[
         return [], []
     summary, details = [], []
     for finding in found:
-        head = [finding.claim, ", ".join(dict.fromkeys(dataset for dataset, _ in finding.runs))]
+        head = [
+            finding.claim.text,
+            ", ".join(dict.fromkeys(_data(by_name[name]) for name, _ in finding.runs)),
+        ]
         decisive = weakest(finding.comparisons)
-        verdict = decisive.verdict + _guessed(*finding.comparisons)
-        summary.append([*head, verdict, *_cells(decisive), _recipe(finding, by_name)])
-        details += [[*head, each.verdict + _guessed(each), *_cells(each)] for each in finding.comparisons]
+        verdict = _verdict(decisive) + _guessed(*finding.comparisons)
+        summary.append([*head, verdict, *_cells(decisive), finding.claim.source, _recipe(finding, by_name)])
+        details += [[*head, _verdict(each) + _guessed(each), *_cells(each)] for each in finding.comparisons]
     header = ["Claim", "Data set", "Verdict", *_COLUMNS]
-    table = Table(
-        "verdicts", "The papers' claims, computed from this run's scores.", [*header, "Recipe"], summary
-    )
+    caption = "The papers' claims, judged by this run's scores."
+    table = Table("verdicts", caption, [*header, "Source", "Recipe"], summary)
     appendix = Table("verdict_comparisons", "The comparisons behind the verdicts.", header, details)
     return [Section("Verdicts", [table, Bullets(RULE)])], [Section("Every comparison", [appendix])]
+
+
+def _data(result: DatasetResult) -> str:
+    return result.name if result.split == "test" else f"{result.name} ({result.split})"
+
+
+def _verdict(comparison: Comparison) -> str:
+    return f"{comparison.verdict} ({comparison.obstacle})" if comparison.obstacle else comparison.verdict
 
 
 def _guessed(*comparisons: Comparison) -> str:
@@ -49,7 +63,7 @@ def _guessed(*comparisons: Comparison) -> str:
 def _cells(comparison: Comparison) -> list[Cell]:
     samples, digits = (comparison.first, comparison.second), comparison.digits
     ours = [sample for sample in samples if not sample.exact]
-    difference = f"{comparison.difference:+.{digits}f}"
+    difference = "undefined" if comparison.difference is None else f"{comparison.difference:+.{digits}f}"
     if interval := comparison.interval:
         difference += f" ({interval[0]:+.{digits}f} to {interval[1]:+.{digits}f})"
     printed = [f"{sample.published:g}" for sample in samples if sample.published is not None]
@@ -69,6 +83,4 @@ def _recipe(finding: Finding, results: dict[str, DatasetResult]) -> str:
         parts = [model.recipe["optimizer"].title(), budget, scale.run_label(results[dataset], model)]
         return ", ".join(filter(None, parts))
 
-    # Of two labels that start alike, the longer says all that the shorter does.
-    labels = list(dict.fromkeys(describe(*run) for run in finding.runs))
-    return "; ".join(a for a in labels if not any(b != a and b.startswith(f"{a},") for b in labels))
+    return "; ".join(dict.fromkeys(describe(*run) for run in finding.runs))
