@@ -1,0 +1,3 @@
+# Committed metrics are listed here, so that they show and diff while another profile is active.
+metrics:
+  - quick/metrics.json
