@@ -118,7 +118,9 @@ class TigraNet(Classifier):
         self.first = SpectralLayer(shape.channels, maps[0])
         self.second = SpectralLayer(maps[0], maps[1])
         units = [2 * CHEBYSHEV_TERMS * maps[1], *scaled(DENSE, options.width)]
-        self.head = nn.Sequential(nn.BatchNorm1d(units[0])) if options.batch_norm else nn.Sequential()
+        # Not in the head: distances between raw statistics reflect only the few largest.
+        self.norm = nn.BatchNorm1d(units[0]) if options.batch_norm else nn.Identity()
+        self.head = nn.Sequential()
         for inputs, outputs in pairwise(units):
             self.head.extend([nn.Linear(inputs, outputs), nn.ReLU()])
         self.head.append(nn.Linear(units[-1], shape.classes))
@@ -136,7 +138,7 @@ class TigraNet(Classifier):
             terms = [powers, self.grid.adjacency(powers)]
             while len(terms) < CHEBYSHEV_TERMS:
                 terms.append(2 * self.grid.adjacency(terms[-1]) - terms[-2])
-            return torch.cat([_statistics(self.second, term * active) for term in terms], dim=1)
+            return self.norm(torch.cat([_statistics(self.second, term * active) for term in terms], dim=1))
 
     def hidden_weights(self) -> list[nn.Parameter]:
         return [weight for weight in self.head.parameters() if weight.ndim == 2][:-1]
