@@ -87,6 +87,6 @@ def test_a_blank_image_has_finite_gradients():
 
 
 def test_with_batch_norm_every_feature_has_one_scale():
-    model = TigraNet(TigraNetOptions(batch_norm=True), Shape(1, 16, 10))
+    model = build("tigranet", Shape(1, 16, 10), batch_norm=True).train()
     spreads = model.embed(100 * torch.randn(32, 1, 16, 16)).std(dim=0, correction=0)
     torch.testing.assert_close(spreads, torch.ones(560), atol=0.05, rtol=0)

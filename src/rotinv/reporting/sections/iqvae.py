@@ -83,8 +83,8 @@ def _figure_s1(result: DatasetResult) -> list[Figure]:
         return []
     caption = (
         "As Figure S1. R² between the exact and the approximate pullback metrics, as (N, n²), on validation "
-        f"images during training, with the approximation in {model.training[0]['precision']}; a line for each "
-        "seed."
+        f"images during training, with the approximation in {model.training[0]['precision']}; "
+        "a line for each seed."
     )
     if final := score(model, "jacobian_r2"):
         caption += f" On the {result.split} images the trained model has {final}, in float32."
