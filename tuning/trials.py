@@ -93,7 +93,9 @@ class Trial:
         device, data = Device.choose(Hardware(threads=1)), Data.load(self.prepared(), "validation")
         splits = {"train": load_split(self.prepared(), "train"), "validation": data.scored}
         shape, run = Shape(data.info.channels, data.info.size, len(data.info.classes)), self.run
-        model, record = train(run.kind, run.options, shape, run.recipe, *splits.values(), self.seed, device)
+        model, record = train(
+            run.kind, run.options, shape, run.recipe, splits["train"], data.scored, self.seed, device
+        )
         features = extract_model(self.model, model, splits, data.info, self.extraction, device)
         entry = {"uses_labels": model.uses_labels, "has_batch_norm": bool(batch_norms(model))}
         with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):

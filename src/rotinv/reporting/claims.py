@@ -92,7 +92,7 @@ def _table_s1(runs: Runs) -> Comparisons:
 
 def _quotient(runs: Runs) -> Comparisons:
     twins = [("qae", "ae"), ("qvae", "vae"), ("iqvae", "fmvae")]
-    return (runs.compare(*pair, key) for pair, key in product(twins, CLUSTERING + CLASSIFIERS))
+    return (runs.compare(one, twin, key) for (one, twin), key in product(twins, CLUSTERING + CLASSIFIERS))
 
 
 def _isometry(*keys: str) -> Callable[[Runs], Comparisons]:
