@@ -18,6 +18,8 @@ KEPT = (600, 300)
 FILTER_TERMS = 4
 CHEBYSHEV_TERMS = 14
 DENSE = (500, 300, 100)
+#: The statistics start with variances as low as 1e-9, which BatchNorm's usual 1e-5 would swamp.
+NORM_EPS = 1e-10
 
 
 @dataclass(frozen=True)
@@ -119,7 +121,7 @@ class TigraNet(Classifier):
         self.second = SpectralLayer(maps[0], maps[1])
         units = [2 * CHEBYSHEV_TERMS * maps[1], *scaled(DENSE, options.width)]
         # Not in the head: distances between raw statistics reflect only the few largest.
-        self.norm = nn.BatchNorm1d(units[0]) if options.batch_norm else nn.Identity()
+        self.norm = nn.BatchNorm1d(units[0], NORM_EPS) if options.batch_norm else nn.Identity()
         self.head = nn.Sequential()
         for inputs, outputs in pairwise(units):
             self.head.extend([nn.Linear(inputs, outputs), nn.ReLU()])
