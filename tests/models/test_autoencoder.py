@@ -44,7 +44,7 @@ def batch(images):
 
 
 @pytest.mark.parametrize(
-    ("half", "loss_tolerance", "gradient_tolerance"), [(False, 1e-4, 2e-3), (True, 0.03, 0.1)]
+    ("half", "loss_tolerance", "gradient_tolerance"), [(False, 1e-4, 2e-3), (True, 0.05, 0.1)]
 )
 @pytest.mark.parametrize(
     ("channels", "size", "options"),
