@@ -1,5 +1,6 @@
 import json
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -12,11 +13,17 @@ TABLES = {
 }
 
 
+def committed(path):
+    """On another machine, `make` rewrites the working copy's metrics with slightly different ones."""
+    return subprocess.check_output(["git", "show", f"HEAD:{path}"], cwd=ROOT, encoding="utf-8")
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
 @pytest.mark.parametrize("heading", TABLES)
 def test_the_readmes_numbers_are_the_committed_metrics(heading):
     dataset, keys = TABLES[heading]
-    metrics = json.loads((ROOT / "reports/quick/metrics.json").read_text())[dataset]
-    table = (ROOT / "README.md").read_text(encoding="utf-8").split(f"| {heading} |")[1].split("\n\n")[0]
+    metrics = json.loads(committed("reports/quick/metrics.json"))[dataset]
+    table = committed("README.md").split(f"| {heading} |")[1].split("\n\n")[0]
     rows = re.findall(r"\| `(\w+)` \|(.*)\|", table)
     assert rows
     for model, cells in rows:
