@@ -21,7 +21,9 @@ GEOMETRIES = [
 @pytest.mark.parametrize("activation", ["none", "relu", "tanh"])
 @pytest.mark.parametrize("size", [(4, 4), (7, 7), (6, 9)])
 @pytest.mark.parametrize("geometry", GEOMETRIES)
-def test_values_and_gradients_are_the_stock_layers(geometry, size, activation):
+@pytest.mark.parametrize("strips", [False, True])
+def test_values_and_gradients_are_the_stock_layers(strips, geometry, size, activation, monkeypatch):
+    monkeypatch.setattr("rotinv.models.convolution.STRIPS_PAY", strips)
     torch.manual_seed(0)
     kind, stock = (ConvTranspose2d, F.conv_transpose2d) if len(geometry) == 4 else (Conv2d, F.conv2d)
     layer = kind(3, 5, *geometry, activation=activation)

@@ -1,4 +1,4 @@
-"""A convolution and its activation, with the stock layers' arithmetic, but faster on a CPU.
+"""A convolution and its activation, with the stock layers' arithmetic, but faster on a CPU with AVX-512.
 
 oneDNN works row by row on gradients and transposed convolutions, and wastes most of its time on short rows.
 A strip, the batch's images side by side with zeros between them, gives the same sums from long rows.
@@ -12,6 +12,8 @@ from torch import Tensor, nn
 from torch.autograd import forward_ad
 
 Activation = Literal["none", "relu", "tanh"]
+#: oneDNN's AVX2 kernels take three times as long over a strip's gradient as over the batch's.
+STRIPS_PAY = bool(torch.cpu.get_capabilities().get("avx512_f"))
 
 
 class Conv2d(nn.Conv2d):
@@ -49,7 +51,8 @@ def _suits_strips(layer: Layer, dtype: torch.dtype) -> bool:
     """A strip's gaps hold a padding of 1, and the layer must change its length by exactly the stride."""
     kernel, stride = layer.kernel_size[1], layer.stride[1]
     return (
-        layer.padding == (1, 1)
+        STRIPS_PAY
+        and layer.padding == (1, 1)
         and (kernel - 2 + layer.output_padding[1] == stride or (kernel == 3 and not layer.transposed))
         and torch.backends.mkldnn.is_available()
         and (
