@@ -14,7 +14,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
-        with: {python-version: "3.11"}
+        with: {python-version-file: .python-version}
       - run: .ci/run
 
   reproduce:
@@ -24,7 +24,7 @@ jobs:
       - uses: actions/checkout@v4
         with: {fetch-depth: 0}
       - uses: actions/setup-python@v5
-        with: {python-version: "3.11"}
+        with: {python-version-file: .python-version}
       - run: make PROFILE=quick
       - name: Compare the metrics with those committed on the base branch
         env:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from rotinv.data.options import DataOptions
 from rotinv.errors import RotinvError
@@ -16,7 +16,6 @@ from rotinv.training.device import Hardware
 from rotinv.training.recipe import Recipe
 from rotinv.yaml_file import read_yaml
 
-T = TypeVar("T")
 Section = dict[str, Any]
 BUDGETS = {"steps", "epochs"}
 
@@ -164,7 +163,7 @@ def _refuse_unknown(section: str, values: Section, known: set[str]) -> None:
         raise RotinvError("\n".join(f"{section}.{key}: unknown key" for key in unknown))
 
 
-def _layered(schema: type[T], layers: dict[str, Section]) -> T:
+def _layered[T](schema: type[T], layers: dict[str, Section]) -> T:
     """Later layers win. An error names the layer that the bad value came from."""
     values: Section = {}
     origins = {"": " + ".join(name for name, layer in layers.items() if layer)}

@@ -3,11 +3,9 @@
 import json
 from collections.abc import Mapping
 from dataclasses import field
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from rotinv.errors import RotinvError
-
-T = TypeVar("T")
 
 
 class Settings:
@@ -16,12 +14,12 @@ class Settings:
     __pydantic_config__: ClassVar[dict[str, Any]] = {"extra": "forbid", "allow_inf_nan": False}
 
 
-def bounded(default: T, **limits: float) -> T:
+def bounded[T](default: T, **limits: float) -> T:
     """A dataclass field with pydantic's limits: gt, ge, lt, le, min_length."""
     return field(default=default, metadata=limits)
 
 
-def validate(schema: type[T], values: Mapping[str, Any], origin: str | Mapping[str, str] = "") -> T:
+def validate[T](schema: type[T], values: Mapping[str, Any], origin: str | Mapping[str, str] = "") -> T:
     """Builds `schema` from `values`, or names each bad key.
 
     `origin` is the section that holds the values, or a section for each key.

@@ -95,10 +95,10 @@ def read_cifar10(path: Path) -> Collection:
         with _reading(path / name):
             if name not in contents:
                 raise RotinvError("it is missing (the binary version of CIFAR-10 is needed)")
-            records = np.frombuffer(contents[name], np.uint8)
-            if len(records) == 0 or len(records) % _CIFAR_RECORD:
-                raise RotinvError(f"it is truncated: {len(records):,} bytes are no whole number of records")
-            records = records.reshape(-1, _CIFAR_RECORD)
+            size = len(contents[name])
+            if size == 0 or size % _CIFAR_RECORD:
+                raise RotinvError(f"it is truncated: {size:,} bytes are no whole number of records")
+            records = np.frombuffer(contents[name], np.uint8).reshape(-1, _CIFAR_RECORD)
             _check_ten_classes(records[:, 0])
         labels.append(records[:, 0])
         pixels.append(np.ascontiguousarray(records[:, 1:].reshape(-1, 3, 32, 32).transpose(0, 2, 3, 1)))

@@ -26,7 +26,7 @@ def find_clusters(
     clusters, sizes = np.unique(nearest, return_counts=True)
     ranks = np.argsort(-sizes, kind="stable")
 
-    shape = (len(clusters), min(options.examples, sizes.max()))
+    shape = (len(clusters), min(options.examples, int(sizes.max())))
     examples, names = (
         np.zeros((*shape, *images.images.shape[1:]), np.uint8),
         np.zeros(shape, images.names.dtype),

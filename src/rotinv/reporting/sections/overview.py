@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from typing import TypeVar
 
 from rotinv.reporting import scale
 from rotinv.reporting.document import Block, Bullets, Cell, Number, Paragraph, Section, Table, in_words
@@ -10,10 +9,8 @@ from rotinv.reporting.names import model_title
 from rotinv.reporting.study import Study
 from rotinv.results import DatasetResult, ModelResult
 
-Key = TypeVar("Key", bound=Hashable)
 
-
-def _grouped(pairs: Iterable[tuple[Key, str]]) -> dict[Key, list[str]]:
+def _grouped[Key: Hashable](pairs: Iterable[tuple[Key, str]]) -> dict[Key, list[str]]:
     groups: dict[Key, list[str]] = defaultdict(list)
     for key, name in dict.fromkeys(pairs):
         groups[key].append(name)
