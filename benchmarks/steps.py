@@ -30,7 +30,8 @@ CASES = ("qvae", "iqvae", "swn_gcn")
 def build(case: str, on_gpu: bool) -> tuple[Model, int]:
     """The supplement's network and loss, and the batch size."""
     if case == "swn_gcn":
-        return SwnGcn(SwnGcnOptions(), SHAPE), 64
+        # The contenders hold their activations at once: 0.5 GB an image between them on a CPU.
+        return SwnGcn(SwnGcnOptions(), SHAPE), 64 if on_gpu else 16
     options = AutoencoderOptions(variational=True, quotient=True, isometry_weight=float(case == "iqvae"))
     return Autoencoder(options, SHAPE), 1024 if on_gpu else 128
 
