@@ -35,3 +35,29 @@ mnist360-ablation:
     - {isometry_start: 0.0, isometry_share: 1.0, detach_codes: false, training: {steps: 430}}
     - {isometry_weight: 0.0, training: {steps: 960}}
     - {training: {batch_size: 1024, steps: 95}}
+
+# How much the reconstruction counts, for all the autoencoders.
+sipakmed-recipe:
+  <<: *latents
+  dataset: sipakmed
+  models: [iqvae]
+  fixed: {}
+  candidates: [{mean_image_cost: null}, {mean_image_cost: 200.0}, {mean_image_cost: 800.0}, {mean_image_cost: 3200.0}]
+
+# Each model's own weight, at three values.
+sipakmed-beta: &own_weight
+  <<: *latents
+  dataset: sipakmed
+  models: [beta_vae]
+  fixed: {}
+  candidates: [{beta: 2.0}, {beta: 4.0}, {beta: 8.0}]
+
+sipakmed-consistency:
+  <<: *own_weight
+  models: [crvae]
+  candidates: [{consistency_weight: 0.25}, {consistency_weight: 1.0}, {consistency_weight: 4.0}]
+
+sipakmed-isometry:
+  <<: *own_weight
+  models: [fmvae, iqvae]
+  candidates: [{isometry_weight: 0.25}, {isometry_weight: 1.0}, {isometry_weight: 4.0}]

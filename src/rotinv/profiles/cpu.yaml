@@ -22,8 +22,8 @@ models:
 datasets:
   wm38: *short
   wm38_ood: *short
-  sipakmed: *short
-  sipakmed_ood: *short
+  sipakmed: &cells {<<: *short, options: {mean_image_cost: 800.0}}
+  sipakmed_ood: *cells
 
 runs:
   mnist120: [ae, vae, beta_vae, crvae, fmvae, qae, qvae, iqvae, pca, polar_fourier]
@@ -36,3 +36,7 @@ runs:
   mnist_upright: [swn_gcn, tigranet, e2cnn, e2cnn_aligned, cnn, cnn_aug, orbit_cnn]
   cifar10_upright: [swn_gcn, tigranet, e2cnn, e2cnn_aligned, cnn, cnn_aug, orbit_cnn,
                     swn_small, swn_medium, swn_large, swn_small_no_bn, swn_medium_no_bn, swn_large_no_bn]
+
+overrides:
+  sipakmed: &cell_weights {fmvae: {isometry_weight: 4.0}}
+  sipakmed_ood: *cell_weights
