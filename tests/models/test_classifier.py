@@ -3,6 +3,7 @@
 import copy
 import math
 
+import numpy as np
 import pytest
 import torch
 from safetensors.torch import load, save
@@ -11,6 +12,7 @@ from torch._subclasses.fake_tensor import FakeTensorMode
 from rotinv.errors import RotinvError
 from rotinv.models.base import Shape
 from rotinv.models.batch import Batch
+from rotinv.models.classifier import jitter
 from tests.models.classifier_helpers import (
     SHAPE,
     build,
@@ -31,6 +33,7 @@ MODELS = {
     "e2cnn": ("e2cnn", {"width": 0.04}),
     "e2cnn_aligned": ("e2cnn", {"width": 0.04, "aligned": True}),
     "cnn": ("cnn", {"width": 0.125}),
+    "cnn_jittered": ("cnn", {"channels": (8, 8), "strides": (1, 2), "shift": 2, "mirror": True}),
     "cnn_aug": ("cnn", {"width": 0.125, "augment": True}),
     "orbit_cnn": ("cnn", {"width": 0.125, "orbit": True, "rotations": 8}),
 }
@@ -135,3 +138,19 @@ def test_muon_gets_neither_the_first_nor_the_last_layer():
 def test_unusable_data_is_refused(shape, cause):
     with pytest.raises(RotinvError, match=cause):
         build("cnn", shape)
+
+
+@pytest.mark.parametrize(("shift", "flips"), [(1, [1]), (0, [1, -1]), (1, [1, -1])])
+def test_jitter_gives_every_crop_of_the_padded_image_and_nothing_else(shift, flips):
+    image = np.arange(2 * 8 * 8, dtype=np.float32).reshape(2, 8, 8)
+    padded, offsets = np.pad(image, [(0, 0), (shift, shift), (shift, shift)], "edge"), range(2 * shift + 1)
+    crops = [padded[:, y : y + 8, x : x + 8][..., ::flip] for y in offsets for x in offsets for flip in flips]
+    batch = Batch(torch.tensor(image).expand(300, -1, -1, -1), None, torch.Generator().manual_seed(0))
+    found = jitter(batch, shift, mirror=-1 in flips).numpy()
+    assert {each.tobytes() for each in found} == {crop.tobytes() for crop in crops}
+
+
+@pytest.mark.parametrize("training", [True, False])
+def test_only_training_images_are_jittered(training):
+    plain, jittered = (build("cnn", width=0.125, shift=shift).train(training) for shift in (0, 2))
+    assert plain(random_batch())["loss"].equal(jittered(random_batch())["loss"]) != training

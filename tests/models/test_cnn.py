@@ -56,3 +56,9 @@ def test_each_variant_describes_itself(options, turns_images, views, period):
 def test_a_coset_must_divide_the_group():
     with pytest.raises(RotinvError, match="coset_size 3 must divide rotations 16"):
         build("cnn", orbit=True, coset_size=3)
+
+
+@pytest.mark.parametrize("options", [{"channels": (8, 8)}, {"strides": (1, 1, 3, 1, 1)}])
+def test_each_layer_needs_a_stride(options):
+    with pytest.raises(RotinvError, match="a stride of 1 or 2 for each"):
+        build("cnn", **options)

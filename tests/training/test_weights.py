@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,9 @@ from rotinv.training.inference import map_images
 from rotinv.training.tensor_file import read_tensors, write_tensors
 from rotinv.training.weights import StoredModel, load_model, save_model
 from tests.digits import IQVAE, SWN, digits, fit
+
+#: A folder for each format version, with files that its first release wrote.
+RELEASED = Path(__file__).with_name("released")
 
 
 def saved(path: Path, kind="swn_gcn", options=SWN):
@@ -54,3 +58,10 @@ def test_an_embedding_does_not_depend_on_the_other_images(device):
     chosen = Device.choose(Hardware(device))
     together = map_images(model.embed, images, model, chosen)
     assert map_images(model.embed, images[[70, 3]], model, chosen).equal(together[[70, 3]])
+
+
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("*/*.safetensors")), ids=lambda path: path.stem)
+def test_a_classifier_that_an_earlier_release_saved_gives_the_logits_that_it_gave(path):
+    model, image = load_model(path).model, (torch.arange(64.0) * 7 % 11 / 10).reshape(1, 1, 8, 8)
+    expected = json.loads(path.with_name("logits.json").read_text())[path.stem]
+    assert model.classify(model.embed(image))[0].tolist() == pytest.approx(expected, rel=1e-3, abs=1e-4)

@@ -1,6 +1,6 @@
 """What the classifiers of the SWN-GCN study share: their input, their loss and the cosine head."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor, nn
@@ -21,6 +21,10 @@ SMALLEST_SIZE = 8
 class ClassifierOptions(Settings):
     #: In pixels of a 32×32 image, and in proportion at other sizes. From 22 on, nothing is masked.
     disc_radius: float = bounded(14.0, ge=4)
+    #: In training, move each image by up to this many pixels along each axis.
+    shift: int = bounded(0, ge=0, le=SMALLEST_SIZE)
+    #: In training, flip half of the images left to right.
+    mirror: bool = False
 
 
 class Classifier(Model):
@@ -79,6 +83,8 @@ class Classifier(Model):
             return self.head(features.float())
 
     def forward(self, batch: Batch) -> Terms:
+        if self.training and (self.options.shift or self.options.mirror):
+            batch = replace(batch, images=jitter(batch, self.options.shift, self.options.mirror))
         logits = self.classify(self.embed_batch(batch))
         accuracy = (logits.argmax(dim=1) == batch.labels).float().mean()
         if self.training and self.margin:
@@ -104,6 +110,17 @@ class CosineHead(nn.Module):
     def forward(self, features: Tensor) -> Tensor:
         cosines = F.linear(F.normalize(self.hidden(features).relu()), F.normalize(self.output.weight))
         return self.scale * self.gain * cosines + self.output.bias
+
+
+def jitter(batch: Batch, shift: int, mirror: bool) -> Tensor:
+    """The batch's images, each moved by whole pixels and perhaps flipped. Edge pixels fill the gaps."""
+    images, size = batch.images, batch.images.shape[-1]
+    offsets = (batch.uniform(2, 1) * (2 * shift + 1)).long() - shift
+    rows, columns = (torch.arange(size, device=images.device) + offsets).clamp(0, size - 1).unbind(1)
+    if mirror:
+        columns = torch.where(batch.uniform(1) < 0.5, columns.flip(1), columns)
+    images = images.gather(2, rows[:, None, :, None].expand_as(images))
+    return images.gather(3, columns[:, None, None, :].expand_as(images))
 
 
 def average_pixels(maps: Tensor) -> Tensor:

@@ -12,12 +12,12 @@ from rotinv.models.classifier import Classifier, ClassifierOptions, average_pixe
 from rotinv.models.convolution import Conv2d
 from rotinv.settings import bounded
 
-CHANNELS = (64, 128, 128, 256, 256)
-STRIDES = (2, 2, 1, 2, 1)
-
 
 @dataclass(frozen=True)
 class CnnOptions(ClassifierOptions):
+    #: The output channels and the stride of each layer.
+    channels: tuple[int, ...] = bounded((64, 128, 128, 256, 256), min_length=1, max_length=64)
+    strides: tuple[int, ...] = (2, 2, 1, 2, 1)
     #: Multiplies the channels of every layer.
     width: float = bounded(1.0, gt=0, le=8)
     #: Train on images turned by random angles.
@@ -30,6 +30,10 @@ class CnnOptions(ClassifierOptions):
     pooling: Pooling = "mean"
 
     def __post_init__(self) -> None:
+        if not all(1 <= count <= 4096 for count in self.channels):
+            raise RotinvError(f"each layer must have 1 to 4096 channels, not {list(self.channels)}")
+        if len(self.strides) != len(self.channels) or not set(self.strides) <= {1, 2}:
+            raise RotinvError(f"give a stride of 1 or 2 for each of the channels, not {list(self.strides)}")
         if self.orbit and self.rotations % self.coset_size:
             raise RotinvError(f"coset_size {self.coset_size} must divide rotations {self.rotations}")
 
@@ -42,9 +46,9 @@ class Cnn(Classifier):
         self.group = Group(shape.size, options.rotations) if options.orbit else None
         self.layers = nn.Sequential()
         inputs = shape.channels
-        for index, outputs in enumerate(scaled(CHANNELS, options.width)):
-            kernel = 3 if index else 5
-            self.layers.append(Conv2d(inputs, outputs, kernel, STRIDES[index], kernel // 2, bias=False))
+        for index, outputs in enumerate(scaled(options.channels, options.width)):
+            kernel, stride = 3 if index else 5, options.strides[index]
+            self.layers.append(Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False))
             self.layers.extend([nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)])
             inputs = outputs
         self.head = nn.Linear(inputs, shape.classes)
