@@ -5,6 +5,8 @@ import json
 import tempfile
 import warnings
 from dataclasses import asdict, dataclass, fields
+from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +36,8 @@ PREPARED = Path("data/tuning")
 class Search(Settings):
     """Trains each of `models` with each of `candidates`. Both those and `fixed` are written as in `runs`."""
 
-    dataset: str
+    #: One name, or several.
+    dataset: str | tuple[str, ...]
     models: tuple[str, ...]
     #: The best candidate has the highest mean of these.
     scores: tuple[str, ...]
@@ -46,24 +49,25 @@ class Search(Settings):
 
     def trials(self) -> list["Trial"]:
         base, trials = profiles.build(self.profile), []
-        for model in self.models:
-            for candidate in self.candidates:
-                run = {"dataset": self.dataset, "model": model}
-                entry = profiles.merge(profiles.merge(run, self.fixed), candidate)
-                changes = {
-                    "runs": {f"{self.profile}-{self.dataset}-{model}": entry},
-                    "datasets": {self.dataset: {"extraction": self.extraction | {"split": "validation"}}},
-                }
-                params, name = validate(Params, profiles.merge(base, changes)), self.dataset
-                settings = params.data(name), params.extraction_of(name), params.evaluation_of(name)
-                trials += [
-                    Trial(model, candidate, seed, params.run(name, model), *settings) for seed in self.seeds
-                ]
+        datasets = [self.dataset] if isinstance(self.dataset, str) else self.dataset
+        for dataset, model, candidate in product(datasets, self.models, self.candidates):
+            entry = profiles.merge(
+                profiles.merge({"dataset": dataset, "model": model}, self.fixed), candidate
+            )
+            changes = {
+                "runs": {f"{self.profile}-{dataset}-{model}": entry},
+                "datasets": {dataset: {"extraction": self.extraction | {"split": "validation"}}},
+            }
+            params = validate(Params, profiles.merge(base, changes))
+            run = params.run(dataset, model)
+            settings = params.data(dataset), params.extraction_of(dataset), params.evaluation_of(dataset)
+            trials += [Trial(dataset, model, candidate, seed, run, *settings) for seed in self.seeds]
         return trials
 
 
 @dataclass(frozen=True)
 class Trial:
+    dataset: str
     model: str
     candidate: dict[str, Any]
     seed: int
@@ -72,7 +76,7 @@ class Trial:
     extraction: ExtractionOptions
     evaluation: EvaluationOptions
 
-    @property
+    @cached_property
     def key(self) -> str:
         """Changes with every parameter that decides the scores."""
         settings = self.run.options, self.run.recipe, self.data, self.extraction, self.evaluation
@@ -88,8 +92,8 @@ class Trial:
             (folder / "test.npz").unlink()
         return folder
 
-    def score(self) -> dict[str, float | None]:
-        """Every score as a fraction, and the training's `seconds`."""
+    def score(self) -> dict[str, Any]:
+        """Every score in percent, and the training's `seconds` and `device`."""
         device, data = Device.choose(Hardware(threads=1)), Data.load(self.prepared(), "validation")
         splits = {"train": load_split(self.prepared(), "train"), "validation": data.scored}
         shape, run = Shape(data.info.channels, data.info.size, len(data.info.classes)), self.run
@@ -100,7 +104,8 @@ class Trial:
         entry = {"uses_labels": model.uses_labels, "has_batch_norm": bool(batch_norms(model))}
         with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             measured, _ = measure(features, self.model, entry, data, self.evaluation)
-        return measured.scores | {"seconds": record.train_seconds}
+        scores = {name: value and round(100 * value, 2) for name, value in measured.scores.items()}
+        return scores | {"seconds": round(record.train_seconds), "device": device.torch_device.type}
 
 
 def _changed_fields(settings: Any) -> dict[str, Any]:
