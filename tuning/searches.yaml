@@ -4,13 +4,30 @@ shared:
   latents: &latents
     scores: [kmeans_ari, gmm_ari, svm, rf]
     extraction: {by_angle: false, train_images: 10000, scored_images: 3000, metric_codes: 2, interpolation_models: []}
+  angles: &angles
+    scores: [accuracy, accuracy_batch_stats]
+    extraction:
+      {train_images: 200, scored_images: 3000, angle_images: 3000, test_stats_models: [], by_batch_models: []}
+  # A search for a recipe states where it starts from, so that taking over its winner leaves it as it is.
+  untuned: &untuned
+    isometry_weight: 0.25
+    training: {steps: 1200, muon_learning_rate: 0.01, muon_weight_decay: 0.3}
+  low: &low {learning_rate: 0.002, muon_learning_rate: 0.006}
+  medium: &medium {learning_rate: 0.01, muon_learning_rate: 0.015}
+  high: &high {learning_rate: 0.03, muon_learning_rate: 0.04}
+  table_2: &table_2 [64, 64, 128, 128, 128, 256, 256, 256, 256, 512, 512, 512, 512]
+  cnn5: &cnn5 {channels: [64, 128, 128, 256, 256], strides: [2, 2, 1, 2, 1]}
+  cnn6: &cnn6 {channels: [64, 64, 128, 128, 256, 256], strides: [2, 1, 2, 1, 2, 1]}
+  plain_orbit: &plain_orbit {<<: *cnn5, coset_size: 4, pooling: mean, mirror: false, shift: 0}
+
+# --- The autoencoders' recipe, which is searched with IQVAE and then given to all eight ---
 
 mnist360-recipe:
   <<: *latents
   dataset: mnist360
   models: [iqvae]
   seeds: [1, 2]
-  fixed: {coset_size: 6, isometry_start: 0.5, training: {batch_size: 128, muon_weight_decay: 0.3}}
+  fixed: {isometry_weight: 0.25, coset_size: 6, isometry_start: 0.5, training: {batch_size: 128, muon_weight_decay: 0.3}}
   # Each costs about the same.
   candidates:
     - {training: {steps: 2100}}
@@ -23,7 +40,7 @@ mnist360-ablation:
   <<: *latents
   dataset: mnist360
   models: [iqvae]
-  fixed: {training: {steps: 900}}
+  fixed: {isometry_weight: 0.25, training: {steps: 900}}
   candidates:
     - {}
     - {training: {optimizer: adam, steps: 1000}}
@@ -36,74 +53,7 @@ mnist360-ablation:
     - {isometry_weight: 0.0, training: {steps: 960}}
     - {training: {batch_size: 1024, steps: 95}}
 
-# How much the reconstruction counts, for all the autoencoders.
-sipakmed-recipe:
-  <<: *latents
-  dataset: sipakmed
-  models: [iqvae]
-  fixed: {}
-  candidates: [{mean_image_cost: null}, {mean_image_cost: 200.0}, {mean_image_cost: 800.0}, {mean_image_cost: 3200.0}]
-
-# Each model's own weight, at three values.
-sipakmed-beta: &own_weight
-  <<: *latents
-  dataset: sipakmed
-  models: [beta_vae]
-  fixed: {}
-  candidates: [{beta: 2.0}, {beta: 4.0}, {beta: 8.0}]
-
-sipakmed-consistency:
-  <<: *own_weight
-  models: [crvae]
-  candidates: [{consistency_weight: 0.25}, {consistency_weight: 1.0}, {consistency_weight: 4.0}]
-
-sipakmed-isometry:
-  <<: *own_weight
-  models: [fmvae, iqvae]
-  candidates: [{isometry_weight: 0.25}, {isometry_weight: 1.0}, {isometry_weight: 4.0}]
-
-wm38-recipe:
-  <<: *latents
-  dataset: wm38
-  models: [iqvae]
-  fixed: &untuned
-    {loss: bce, mean_image_cost: null, activation: relu, coset_size: 6, isometry_weight: 0.25,
-     training: {steps: 1200, batch_size: 96, muon_learning_rate: 0.01, muon_weight_decay: 0.3}}
-  candidates:
-    - {}
-    - {loss: squared_error, mean_image_cost: 200.0}
-    - {loss: squared_error, mean_image_cost: 800.0}
-    - {loss: squared_error, mean_image_cost: 3200.0}
-    - {beta: 0.25}
-    - {activation: tanh}
-    - {coset_size: 12, training: {steps: 750}}
-    - {training: {muon_learning_rate: 0.004}}
-    - {training: {muon_weight_decay: 0.0}}
-    - {training: {batch_size: 48, steps: 2000}}
-    - {training: {steps: 3600}}
-
-sipakmed-remedies:
-  <<: *latents
-  dataset: sipakmed
-  models: [iqvae]
-  seeds: [1, 2]
-  fixed: {<<: *untuned, loss: squared_error, mean_image_cost: 800.0}
-  candidates:
-    - {}
-    - {loss: bce, mean_image_cost: null}
-    - {pooling: max}
-    - {training: {muon_learning_rate: 0.003}}
-    - {training: {muon_weight_decay: 1.5}}
-    - {training: {steps: 400}}
-    - {training: {steps: 3600}}
-
-references:
-  <<: *latents
-  dataset: [wm38, sipakmed]
-  models: [polar_fourier]
-  fixed: {}
-  candidates: [{}]
-
+# How far more steps and more latents go.
 mnist360-longer:
   <<: *latents
   dataset: mnist360
@@ -115,39 +65,117 @@ mnist360-longer:
     - {latent_dim: 8, beta: 3.0, isometry_weight: 1.0}
     - {latent_dim: 12, beta: 3.0}
 
-classifier-rates:
-  scores: [accuracy, accuracy_batch_stats]
-  extraction: &by_angle
-    {train_images: 200, scored_images: 3000, angle_images: 3000, test_stats_models: [], by_batch_models: []}
-  dataset: [cifar10_upright, mnist_upright]
-  models: [swn_gcn, tigranet, e2cnn, orbit_cnn]
-  fixed: {training: {steps: 2000}}
+wm38-recipe:
+  <<: *latents
+  dataset: wm38
+  models: [iqvae]
+  fixed: *untuned
   candidates:
-    - {training: {learning_rate: 0.002, muon_learning_rate: 0.006}}
-    - {training: &rates {learning_rate: 0.01, muon_learning_rate: 0.015}}
-    - {training: {learning_rate: 0.03, muon_learning_rate: 0.04}}
+    - {}
+    - {activation: tanh}
+    - {coset_size: 12, training: {steps: 750}}
+    - {training: {muon_learning_rate: 0.004}}
+    - {training: {muon_weight_decay: 0.0}}
 
-swn-shape:
-  scores: [accuracy, accuracy_batch_stats]
-  extraction: *by_angle
+# These cost more or change what the supplement states, so they only show what holds IQVAE back.
+wm38-remedies:
+  <<: *latents
+  dataset: wm38
+  models: [iqvae]
+  fixed: *untuned
+  candidates:
+    - {loss: squared_error, mean_image_cost: 200.0}
+    - {loss: squared_error, mean_image_cost: 800.0}
+    - {loss: squared_error, mean_image_cost: 3200.0}
+    - {beta: 0.25}
+    - {training: {batch_size: 48, steps: 2000}}
+    - {training: {steps: 3600}}
+
+sipakmed-loss:
+  <<: *latents
+  dataset: sipakmed
+  models: [iqvae]
+  fixed: *untuned
+  candidates: [{mean_image_cost: null}, {mean_image_cost: 200.0}, {mean_image_cost: 800.0}, {mean_image_cost: 3200.0}]
+
+sipakmed-recipe:
+  <<: *latents
+  dataset: sipakmed
+  models: [iqvae]
+  seeds: [1, 2]
+  fixed: *untuned
+  candidates:
+    - {}
+    - {loss: bce, mean_image_cost: null}
+    - {pooling: max}
+    - {training: {muon_learning_rate: 0.003}}
+    - {training: {muon_weight_decay: 1.5}}
+    - {training: {steps: 400}}
+    - {training: {steps: 3600}}
+
+polar-fourier:
+  <<: *latents
+  dataset: [wm38, sipakmed]
+  models: [polar_fourier]
+  fixed: {training: {muon_learning_rate: 0.01, muon_weight_decay: 0.3}}
+  candidates: [{}]
+
+# --- Each autoencoder's own weight, at three values ---
+
+beta: &own_weight
+  <<: *latents
+  dataset: [mnist120]
+  models: [beta_vae]
+  fixed: {}
+  candidates: [{beta: 2.0}, {beta: 4.0}, {beta: 8.0}]
+
+consistency:
+  <<: *own_weight
+  models: [crvae]
+  candidates: [{consistency_weight: 0.25}, {consistency_weight: 1.0}, {consistency_weight: 4.0}]
+
+isometry:
+  <<: *own_weight
+  models: [fmvae, iqvae]
+  candidates: [{isometry_weight: 0.25}, {isometry_weight: 1.0}, {isometry_weight: 4.0}]
+
+# --- The classifiers. Each data set takes the rates with the best mean over these three searches ---
+
+swn-rates: &rates
+  <<: *angles
   dataset: [cifar10_upright, mnist_upright]
   models: [swn_gcn]
-  fixed: {width: 1.0, training: {<<: *rates, steps: 2000}}
+  fixed: {layers: *table_2, width: 0.125, training: {steps: 2000}}
+  candidates: [{training: *low}, {training: *medium}, {training: *high}]
+
+baseline-rates:
+  <<: *rates
+  models: [tigranet, e2cnn]
+  fixed: {training: {steps: 2000}}
+
+orbit-rates:
+  <<: *rates
+  models: [orbit_cnn]
+  fixed: {<<: *plain_orbit, training: {steps: 2000}}
+
+swn-depth:
+  <<: *rates
+  fixed: {width: 1.0, training: {<<: *medium, steps: 2000}}
   candidates:
     - {layers: [16, 16, 32, 32, 32, 64]}
     - {layers: [32, 32, 32, 32, 32, 32, 64, 64]}
     - {layers: [16, 16, 16, 16, 16, 16, 32, 32, 32, 32, 32, 32, 64]}
-    - {width: 0.25}
+    - {layers: *table_2, width: 0.25}
 
-orbit-shape:
-  scores: [accuracy, accuracy_batch_stats]
-  extraction: *by_angle
+cifar10-orbit:
+  <<: *angles
   dataset: cifar10_upright
   models: [orbit_cnn]
-  fixed: {training: {steps: 2000, learning_rate: 0.002, muon_learning_rate: 0.006}}
+  fixed: {<<: *plain_orbit, training: {<<: *low, steps: 2000}}
   candidates:
+    - {}
     - {mirror: true}
     - {strides: [1, 2, 1, 2, 1], channels: [32, 128, 128, 256, 256]}
-    - {strides: [2, 1, 2, 1, 2, 1], channels: [64, 64, 128, 128, 256, 256]}
+    - *cnn6
     - {coset_size: 2, mirror: true, training: {steps: 8000}}
     - {coset_size: 2, mirror: true, shift: 2, training: {steps: 8000, muon_weight_decay: 0.05}}

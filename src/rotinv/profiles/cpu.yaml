@@ -2,12 +2,21 @@
 
 shared:
   eight: &eight [ae, vae, beta_vae, crvae, fmvae, qae, qvae, iqvae]
-  short: &short {training: {steps: 1200}}
-  ablation: &ablation {layers: [16, 16, 32, 32, 32, 64], cosine_scale: 16.0, training: {steps: 1000}}
+  short: &short {training: {steps: 1200}, extraction: {train_images: 10000}}
+  once: &once {seeds: [3]}
+  ablation: &ablation {layers: [16, 16, 32, 32, 32, 64], cosine_scale: 16.0, training: {steps: 800}}
+
+# No search used these seeds. A run that no verdict rests on has only the first.
+seeds: [3, 4, 5]
 
 extraction: {angle_images: 2000}
 
 models:
+  beta_vae: *once
+  crvae: *once
+  cnn: *once
+  cnn_aug: *once
+  orbit_cnn: *once
   swn_gcn: {width: 0.125, cosine_scale: 16.0}
   tigranet: {batch_norm: true}
   e2cnn: {width: 0.167}
@@ -20,10 +29,14 @@ models:
   swn_large_no_bn: *ablation
 
 datasets:
-  wm38: *short
-  wm38_ood: *short
-  sipakmed: &cells {<<: *short, options: {mean_image_cost: 800.0}}
+  mnist120: *short
+  mnist360_ood: {<<: *short, extraction: {train_images: 10000, interpolation_models: []}}
+  wm38: &wafers {<<: *short, training: {steps: 1200, muon_learning_rate: 0.004}}
+  wm38_ood: *wafers
+  sipakmed: &cells {<<: *short, options: {mean_image_cost: 800.0}, training: {steps: 1200, muon_weight_decay: 1.5}}
   sipakmed_ood: *cells
+  mnist_upright: {training: {steps: 3000, learning_rate: 0.01, muon_learning_rate: 0.015}}
+  cifar10_upright: {training: {steps: 3000}}
 
 runs:
   mnist120: [ae, vae, beta_vae, crvae, fmvae, qae, qvae, iqvae, pca, polar_fourier]
@@ -38,5 +51,8 @@ runs:
                     swn_small, swn_medium, swn_large, swn_small_no_bn, swn_medium_no_bn, swn_large_no_bn]
 
 overrides:
-  sipakmed: &cell_weights {fmvae: {isometry_weight: 4.0}}
-  sipakmed_ood: *cell_weights
+  mnist120: {beta_vae: {beta: 2.0}}
+  mnist360_ood: &detection {ae: *once, vae: *once, fmvae: *once, qae: *once}
+  wm38_ood: *detection
+  sipakmed_ood: *detection
+  mnist_upright: {e2cnn: *once, e2cnn_aligned: *once}
