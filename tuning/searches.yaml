@@ -158,6 +158,13 @@ orbit-rates:
   models: [orbit_cnn]
   fixed: {<<: *plain_orbit, training: {steps: 2000}}
 
+# Table 4 has its own rates, the same in all six cells.
+ablation-rates:
+  <<: *rates
+  dataset: cifar10_upright
+  models: [swn_medium, swn_medium_no_bn]
+  fixed: {training: {steps: 800}}
+
 swn-depth:
   <<: *rates
   fixed: {width: 1.0, training: {<<: *medium, steps: 2000}}
