@@ -39,18 +39,20 @@ def run_searches(path: Path, names: list[str], jobs: int) -> None:
     chosen = {name: tables[name] for name in names or searches}
     for table, other in product(chosen.values(), tables.values()):
         table.borrow(other)
-    waiting = {trial.key: trial for table in chosen.values() for trial in table.missing()}
-    for trial in waiting.values():
+    waiting: dict[str, list[tuple[Results, Trial]]] = {}
+    for table in chosen.values():
+        for trial in table.missing():
+            waiting.setdefault(trial.key, []).append((table, trial))
+    distinct = [trial for (_, trial), *_ in waiting.values()]
+    for trial in distinct:
         trial.prepared()
     pool, failures = Parallel(jobs, return_as="generator_unordered", batch_size=1), []
-    for done, found in tqdm(pool(map(delayed(_score), waiting.values())), "trials", len(waiting)):
+    for done, found in tqdm(pool(map(delayed(_score), distinct)), "trials", len(distinct)):
         if isinstance(found, RotinvError):
             failures.append(f"{done.model} on {done.dataset} with {done.candidate}: {found}")
             continue
-        for table in chosen.values():
-            for trial in table.missing():
-                if trial.key == done.key:
-                    table.add(trial, found)
+        for table, trial in waiting[done.key]:
+            table.add(trial, found)
     if failures:
         raise RotinvError("\n".join(failures))
     for name, table in chosen.items():

@@ -1,6 +1,7 @@
 """A search's table of finished trials. Scores are percentages."""
 
 import json
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,14 @@ Row = dict[str, Any]
 
 class Results:
     def __init__(self, search: Search, path: Path) -> None:
-        self.search, self.path, self.trials = search, path, search.trials()
+        self.search, self.path = search, path
         rows = pd.read_csv(path, dtype={"key": str}).to_dict("records") if path.exists() else []
         self.rows: dict[str, Row] = {row["key"]: row for row in rows}
+
+    @cached_property
+    def trials(self) -> list[Trial]:
+        """A table that only lends its rows never needs them."""
+        return self.search.trials()
 
     def add(self, trial: Trial, found: Row) -> None:
         """Keeps the rows of candidates that are no longer listed: they were tried too."""
