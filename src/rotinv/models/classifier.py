@@ -27,6 +27,11 @@ class ClassifierOptions(Settings):
     mirror: bool = False
 
 
+def check_channels(counts: tuple[int, ...]) -> None:
+    if not all(1 <= count <= 4096 for count in counts):
+        raise RotinvError(f"each layer must have 1 to 4096 channels, not {list(counts)}")
+
+
 class Classifier(Model):
     """A subclass defines `features` and `head`."""
 

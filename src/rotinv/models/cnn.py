@@ -8,7 +8,7 @@ from rotinv.errors import RotinvError
 from rotinv.groups import Group, Pooling, pool, rotate
 from rotinv.models.base import Shape
 from rotinv.models.batch import Batch
-from rotinv.models.classifier import Classifier, ClassifierOptions, average_pixels, scaled
+from rotinv.models.classifier import Classifier, ClassifierOptions, average_pixels, check_channels, scaled
 from rotinv.models.convolution import Conv2d
 from rotinv.settings import bounded
 
@@ -30,8 +30,7 @@ class CnnOptions(ClassifierOptions):
     pooling: Pooling = "mean"
 
     def __post_init__(self) -> None:
-        if not all(1 <= count <= 4096 for count in self.channels):
-            raise RotinvError(f"each layer must have 1 to 4096 channels, not {list(self.channels)}")
+        check_channels(self.channels)
         if len(self.strides) != len(self.channels) or not set(self.strides) <= {1, 2}:
             raise RotinvError(f"give a stride of 1 or 2 for each of the channels, not {list(self.strides)}")
         if self.orbit and self.rotations % self.coset_size:

@@ -10,7 +10,14 @@ from torch.nn import functional as F
 
 from rotinv.errors import RotinvError
 from rotinv.models.base import Shape
-from rotinv.models.classifier import Classifier, ClassifierOptions, CosineHead, average_pixels, scaled
+from rotinv.models.classifier import (
+    Classifier,
+    ClassifierOptions,
+    CosineHead,
+    average_pixels,
+    check_channels,
+    scaled,
+)
 from rotinv.settings import bounded
 
 TABLE_2 = (64, 64, 128, 128, 128, 256, 256, 256, 256, 512, 512, 512, 512)
@@ -34,8 +41,7 @@ class SwnGcnOptions(ClassifierOptions):
     cosine_scale: float = bounded(1.0, gt=0)
 
     def __post_init__(self) -> None:
-        if not all(1 <= channels <= 4096 for channels in self.layers):
-            raise RotinvError(f"each of the layers must have 1 to 4096 channels, not {list(self.layers)}")
+        check_channels(self.layers)
 
 
 def _pass_messages(x: Tensor, beta: Tensor) -> Tensor:
