@@ -39,11 +39,11 @@ def align_images(stored: StoredModel, images: Images, device: Device) -> Alignme
     if not (isinstance(model, Autoencoder) and model.options.quotient):
         raise RotinvError("only a quotient autoencoder, such as iqvae, qvae or qae, has a canonical pose")
     options, size = model.options, model.shape.size
-    group = Group(size * math.ceil(POSE_SIZE / size), options.rotations, options.group).to(
-        device.torch_device
-    )
+    factor = math.ceil(POSE_SIZE / size)
+    group = Group(factor * size, options.rotations, options.group).to(device.torch_device)
+    window = model.enlarged_pose_window(factor)
     prepared = Preprocessing(**stored.preprocessing).apply(images)
-    poses = map_images(partial(_find_poses, model, group), prepared, model, device).numpy()
+    poses = map_images(partial(_find_poses, model, group, window), prepared, model, device).numpy()
     degrees, flipped = poses[:, 0].copy(), poses[:, 1] > 0
     turned: list[np.ndarray] = []
     for stack in chunks(images):
@@ -54,12 +54,13 @@ def align_images(stored: StoredModel, images: Images, device: Device) -> Alignme
     return Alignment(turned, degrees, flipped)
 
 
-def _find_poses(model: Autoencoder, group: Group, images: Tensor) -> Tensor:
+def _find_poses(model: Autoencoder, group: Group, window: Tensor | None, images: Tensor) -> Tensor:
     """(N, 2): the angle and the flip that bring each image closest to its decoded self."""
     logits, loss = model.decode(model.embed(images)).logit(eps=1e-6), model.options.loss
     logits, images = (F.interpolate(x, group.grids.shape[1:3], mode="bilinear") for x in (logits, images))
-    pose = closest_pose(logits, group.orbit(images), group, loss)
-    pose = refine_pose(logits, images, pose, 360 / group.rotations, REFINE_STEPS, loss)
+    window = None if window is None else window.to(images.device)
+    pose = closest_pose(logits, group.orbit(images), group, loss, window)
+    pose = refine_pose(logits, images, pose, 360 / group.rotations, REFINE_STEPS, loss, window)
     return torch.stack([pose.degrees, pose.flipped.float()], dim=1)
 
 

@@ -1,7 +1,9 @@
+import json
 import pickle
 import subprocess
 import sys
 from dataclasses import asdict
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -192,6 +194,27 @@ def test_a_turn_of_the_input_is_taken_off_the_angle(trained):
         signed = -turns if poses[0].flipped[0] else turns
         assert turn_between(pose.degrees, poses[0].degrees[0] - signed).max() < 3
         assert np.abs(pose.images.astype(float) - poses[0].images[0]).mean() < 2
+
+
+def test_a_faint_pattern_on_a_grey_ground_is_aligned_and_not_the_discs_rim():
+    def faint(grounds, turns):
+        return np.reshape(grounds, (-1, 1, 1)) + 0.1 * draw([0] * len(turns), turns, 32)
+
+    images = faint(np.linspace(0.1, 0.8, 32), np.random.default_rng(0).uniform(0, 360, 32))
+    turns = np.array([0, 23, 47, 111, 147, 250, 301])
+    degrees = brief("qae", epochs=120, precision="float32").fit(images).align(faint(0.6, turns)).degrees
+    assert turn_between(degrees, degrees[0] - turns).max() < 3
+
+
+@pytest.mark.parametrize(
+    "folder", sorted(Path(__file__).with_name("released").iterdir()), ids=lambda f: f.name
+)
+def test_an_encoder_that_an_earlier_release_saved_gives_what_it_gave(folder):
+    encoder = InvariantEncoder.load(folder / "iqvae.safetensors").set_params(precision="float32")
+    expected = json.loads((folder / "iqvae.json").read_text())
+    latents = encoder.transform(np.arange(128.0).reshape(2, 8, 8) * 7 % 11 / 10)
+    np.testing.assert_allclose(latents, expected["latents"], atol=1e-4)
+    np.testing.assert_allclose(encoder.inverse_transform(latents)[0, 4], expected["decoded_row"], atol=1e-4)
 
 
 def test_align_keeps_each_images_shape_type_and_background(trained):

@@ -5,7 +5,7 @@ from torch.nn import functional as F
 
 from benchmarks.plain import PlainAutoencoder, turn
 from rotinv.errors import RotinvError
-from rotinv.groups import Group, rotate
+from rotinv.groups import Group, disc_mask, rotate
 from rotinv.models.autoencoder import AutoencoderOptions, gaussian_kl
 from rotinv.models.base import Shape
 from rotinv.models.batch import Batch
@@ -89,6 +89,42 @@ def test_the_quotient_loss_is_the_minimum_of_a_literal_loop(name, loss):
     ]
     pose = closest_pose(logits, group.orbit(images), group, loss)
     torch.testing.assert_close(reconstruction_loss(logits, pose.images, loss), torch.stack(expected))
+
+
+@pytest.mark.parametrize("loss", ["bce", "squared_error"])
+@pytest.mark.parametrize("refine_steps", [0, 3])
+def test_a_pose_margin_turns_by_the_contents_and_not_by_the_rim(loss, refine_steps):
+    def on_a_disc(images):
+        return (0.6 + 0.1 * images) * disc_mask(32)
+
+    def degrees(margin):
+        model = build(**QVAE, rotations=18, loss=loss, refine_steps=refine_steps, pose_margin=margin)
+        return model._pose(logits, images, model.group.orbit(images)).degrees
+
+    images, logits = on_a_disc(pictures()), on_a_disc(rotate(pictures(), 40.0)).logit(eps=0.01)
+    assert (degrees(None) % 180).tolist() == [0] * 6
+    assert degrees(1.5).tolist() == pytest.approx([40] * 6, abs=2)
+
+
+@pytest.mark.parametrize("loss", ["bce", "squared_error"])
+def test_the_pose_in_a_window_has_the_least_loss_of_those_pixels(loss):
+    group, window = Group(32, 18, "rotoreflection"), disc_mask(32, 6)
+    orbit, logits = group.orbit(pictures(6, 3)), 4 * pictures(12, 3)[6:] - 2
+    pixel_loss = F.binary_cross_entropy if loss == "bce" else F.mse_loss
+    expected = [
+        min(
+            pixel_loss(logit.sigmoid()[:, window], view[:, window].clamp(0, 1), reduction="sum")
+            for view in views
+        )
+        for views, logit in zip(orbit, logits, strict=True)
+    ]
+    pose = closest_pose(logits, orbit, group, loss, window)
+    torch.testing.assert_close(reconstruction_loss(logits, pose.images, loss, window), torch.stack(expected))
+
+
+def test_a_pose_margin_that_leaves_too_little_is_refused():
+    with pytest.raises(RotinvError, match="pose_margin may be at most a quarter of the size 32"):
+        build(**QVAE, pose_margin=9.0)
 
 
 @pytest.mark.parametrize("loss", ["bce", "squared_error"])

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from rotinv.errors import RotinvError
-from rotinv.groups import Group, GroupName, Pooling, pool
+from rotinv.groups import Group, GroupName, Pooling, disc_mask, pool
 from rotinv.models.autoencoder_networks import HIDDEN, ActivationName, NetworkName, build_networks
 from rotinv.models.base import Model, Shape, Terms
 from rotinv.models.batch import Batch
@@ -50,6 +50,9 @@ class AutoencoderOptions(Settings):
     coset_size: int | None = bounded(None, ge=1)
     #: Steps of descent on a continuous angle, from the group's best element.
     refine_steps: int = bounded(0, ge=0, le=20)
+    #: The pose is chosen on the pixels that lie this far inside the inscribed disc. None is every pixel.
+    #: A rim that all images share is blurred differently by each element, and would choose the pose itself.
+    pose_margin: float | None = bounded(None, ge=0)
 
     jacobian: Literal["approximate", "exact"] = "approximate"
     jacobian_step: float = bounded(0.1, gt=0)
@@ -89,6 +92,7 @@ class Autoencoder(Model):
     Options = AutoencoderOptions
     options: AutoencoderOptions
     error_scale: Tensor
+    pose_window: Tensor | None
 
     def __init__(self, options: AutoencoderOptions, shape: Shape) -> None:
         super().__init__(options, shape)
@@ -99,6 +103,7 @@ class Autoencoder(Model):
         # The posterior's mean, then its log variance.
         self.head = nn.Linear(HIDDEN, options.latent_dim * (2 if options.variational else 1))
         self.register_buffer("error_scale", torch.ones(()))
+        self.register_buffer("pose_window", self.enlarged_pose_window(1), persistent=False)
         self.isometry_on = options.isometry_weight > 0
 
     def forward(self, batch: Batch) -> Terms:
@@ -131,6 +136,15 @@ class Autoencoder(Model):
             return pullback_metric(exact_jacobian(self.decode, codes))
         return pullback_metric(approximate_jacobian(self.decode, codes, self.options.jacobian_step))
 
+    def enlarged_pose_window(self, factor: int) -> Tensor | None:
+        """The pixels that choose the pose, in an image whose side is `factor` times the model's."""
+        size, margin = self.shape.size, self.options.pose_margin
+        if margin is None:
+            return None
+        if margin > size / 4:
+            raise RotinvError(f"pose_margin may be at most a quarter of the size {size}, not {margin:g}")
+        return disc_mask(factor * size, factor * (size / 2 - margin)).float()
+
     def _orbit(self, images: Tensor) -> Tensor:
         return self.group.orbit(images) if self.options.quotient else images[:, None]
 
@@ -149,11 +163,11 @@ class Autoencoder(Model):
         return _in_chunks(self.decoder[2:], hidden).to(codes.dtype)
 
     def _pose(self, logits: Tensor, images: Tensor, orbit: Tensor) -> Pose:
-        pose = closest_pose(logits, orbit, self.group, self.options.loss)
-        steps = self.options.refine_steps
+        loss, steps = self.options.loss, self.options.refine_steps
+        pose = closest_pose(logits, orbit, self.group, loss, self.pose_window)
         if not steps:
             return pose
-        return refine_pose(logits, images, pose, 360 / self.options.rotations, steps, self.options.loss)
+        return refine_pose(logits, images, pose, 360 / self.options.rotations, steps, loss, self.pose_window)
 
     def _autoencode(self, images: Tensor, batch: Batch) -> tuple[Terms, Tensor, tuple[Tensor, ...]]:
         options = self.options

@@ -16,8 +16,9 @@ shared:
     isometry_start: 0.5
     isometry_share: 0.125
     detach_codes: true
-  wafers: &wafers {<<: *digits, network: four_layers, group: rotoreflection, rotations: 18}
-  cells: &cells {<<: *digits, latent_dim: 10, loss: squared_error, group: rotoreflection, rotations: 18}
+  wafers: &wafers {<<: *digits, network: four_layers, group: rotoreflection, rotations: 18, pose_margin: 3.0}
+  cells: &cells
+    {<<: *digits, latent_dim: 10, loss: squared_error, group: rotoreflection, rotations: 18, pose_margin: 1.5}
   mnist: &mnist {source: mnist, size: 32, pad: true, turn_degrees: 360, validation_share: 0.1, seed: 0}
   wm38: &wm38 {source: mixedwm38, size: 52, test_share: 0.2, validation_share: 0.1, seed: 0}
   sipakmed: &sipakmed {source: sipakmed, size: 32, test_share: 0.2, validation_share: 0.1, seed: 0}
