@@ -7,10 +7,16 @@ shared:
   angles: &angles
     scores: [accuracy, accuracy_batch_stats]
     extraction:
-      {train_images: 200, scored_images: 3000, angle_images: 3000, test_stats_models: [], by_batch_models: []}
+      train_images: 200
+      scored_images: 3000
+      angle_images: 3000
+      points: 2000
+      test_stats_models: []
+      by_batch_models: []
   # A search for a recipe states where it starts from, so that taking over its winner leaves it as it is.
   untuned: &untuned
     isometry_weight: 0.25
+    pose_margin: null
     training: {steps: 1200, muon_learning_rate: 0.01, muon_weight_decay: 0.3}
   low: &low {learning_rate: 0.002, muon_learning_rate: 0.006}
   medium: &medium {learning_rate: 0.01, muon_learning_rate: 0.015}
@@ -113,6 +119,13 @@ sipakmed-recipe:
     - {training: {steps: 400}}
     - {training: {steps: 3600}}
 
+pose-margin:
+  <<: *latents
+  dataset: [wm38, sipakmed]
+  models: [iqvae]
+  fixed: {isometry_weight: 0.25}
+  candidates: [{pose_margin: null}, {pose_margin: 1.5}, {pose_margin: 3.0}]
+
 polar-fourier:
   <<: *latents
   dataset: [wm38, sipakmed]
@@ -173,6 +186,13 @@ swn-depth:
     - {layers: [32, 32, 32, 32, 32, 32, 64, 64]}
     - {layers: [16, 16, 16, 16, 16, 16, 32, 32, 32, 32, 32, 32, 64]}
     - {layers: *table_2, width: 0.25}
+
+cifar10-swn:
+  <<: *angles
+  dataset: cifar10_upright
+  models: [swn_gcn]
+  fixed: {width: 1.0, training: {<<: *low, steps: 3000}}
+  candidates: [{layers: [32, 64, 64, 128]}, {layers: [32, 32, 64, 64]}, {layers: [16, 16, 32, 32, 32, 64]}]
 
 cifar10-orbit:
   <<: *angles

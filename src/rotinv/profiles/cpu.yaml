@@ -4,6 +4,7 @@ shared:
   eight: &eight [ae, vae, beta_vae, crvae, fmvae, qae, qvae, iqvae]
   short: &short {training: {steps: 1200}, extraction: {train_images: 10000}}
   once: &once {seeds: [3]}
+  cnn6: &cnn6 {channels: [64, 64, 128, 128, 256, 256], strides: [2, 1, 2, 1, 2, 1]}
   ablation: &ablation {layers: [16, 16, 32, 32, 32, 64], cosine_scale: 16.0, training: {steps: 800}}
 
 # No search used these seeds. A run that no verdict rests on has only the first.
@@ -36,7 +37,8 @@ datasets:
   sipakmed: &cells {<<: *short, options: {mean_image_cost: 800.0}, training: {steps: 1200, muon_weight_decay: 1.5}}
   sipakmed_ood: *cells
   mnist_upright: {training: {steps: 3000, learning_rate: 0.01, muon_learning_rate: 0.015}}
-  cifar10_upright: {training: {steps: 3000}}
+  # Each point's thumbnail is committed, and photographs compress badly.
+  cifar10_upright: {training: {steps: 3000}, extraction: {points: 1000}}
 
 runs:
   mnist120: [ae, vae, beta_vae, crvae, fmvae, qae, qvae, iqvae, pca, polar_fourier]
@@ -56,3 +58,4 @@ overrides:
   wm38_ood: *detection
   sipakmed_ood: *detection
   mnist_upright: {e2cnn: *once, e2cnn_aligned: *once}
+  cifar10_upright: {swn_gcn: {layers: [32, 64, 64, 128], width: 1.0}, cnn: *cnn6, cnn_aug: *cnn6, orbit_cnn: *cnn6}
