@@ -31,6 +31,22 @@ def test_the_readmes_numbers_are_the_committed_metrics(heading):
         assert [float(cell) for cell in cells.split("|")] == pytest.approx(expected, abs=0.051), model
 
 
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
+def test_the_readmes_cifar_scores_and_times_are_the_committed_ones():
+    metrics, timings = (
+        json.loads(committed(f"reports/cpu/{name}.json"))["cifar10_upright"]
+        for name in ("metrics", "timings")
+    )
+    table = committed("README.md").split("| CIFAR-10, trained upright |")[1].split("\n\n")[0]
+    rows = re.findall(r"\| `(\w+)` \|[^|]*\|([^|]*)\| (\d+) minutes", table)
+    assert len(rows) == table.count("| `") > 0
+    for model, accuracy, minutes in rows:
+        assert float(accuracy) == pytest.approx(100 * metrics[model]["accuracy_batch_stats"], abs=0.051), (
+            model
+        )
+        assert int(minutes) == round(timings[model]["train_seconds"] / 60), model
+
+
 @pytest.mark.parametrize("page", [ROOT / "README.md", *ROOT.glob("docs/*.md")], ids=lambda page: page.name)
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
