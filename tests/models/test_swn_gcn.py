@@ -135,5 +135,5 @@ def test_a_size_that_cannot_be_met_is_refused():
 
 @pytest.mark.parametrize("layers", [[], [8, 0]])
 def test_empty_layers_are_refused(layers):
-    with pytest.raises(RotinvError, match="layer"):
+    with pytest.raises(RotinvError, match="layers"):
         validate(SwnGcnOptions, {"layers": layers})

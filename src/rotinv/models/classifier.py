@@ -29,7 +29,7 @@ class ClassifierOptions(Settings):
 
 def check_channels(counts: tuple[int, ...]) -> None:
     if not all(1 <= count <= 4096 for count in counts):
-        raise RotinvError(f"each layer must have 1 to 4096 channels, not {list(counts)}")
+        raise RotinvError(f"each of the layers must have 1 to 4096 channels, not {list(counts)}")
 
 
 class Classifier(Model):
