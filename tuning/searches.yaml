@@ -3,7 +3,13 @@
 shared:
   latents: &latents
     scores: [kmeans_ari, gmm_ari, svm, rf]
-    extraction: {by_angle: false, train_images: 10000, scored_images: 3000, metric_codes: 2, interpolation_models: []}
+    extraction:
+      by_angle: false
+      train_images: 10000
+      scored_images: 3000
+      points: 2000
+      metric_codes: 2
+      interpolation_models: []
   angles: &angles
     scores: [accuracy, accuracy_batch_stats]
     extraction:
@@ -137,7 +143,7 @@ polar-fourier:
 
 beta: &own_weight
   <<: *latents
-  dataset: [mnist120]
+  dataset: [mnist120, wm38, sipakmed]
   models: [beta_vae]
   fixed: {}
   candidates: [{beta: 2.0}, {beta: 4.0}, {beta: 8.0}]
@@ -193,6 +199,16 @@ cifar10-swn:
   models: [swn_gcn]
   fixed: {width: 1.0, training: {<<: *low, steps: 3000}}
   candidates: [{layers: [32, 64, 64, 128]}, {layers: [32, 32, 64, 64]}, {layers: [16, 16, 32, 32, 32, 64]}]
+
+# These only look for what holds TIGraNet's CPRR down.
+tigranet-remedies:
+  <<: *angles
+  dataset: cifar10_upright
+  scores: [accuracy, accuracy_batch_stats, accuracy_upright, cprr_0_30]
+  models: [tigranet]
+  fixed: {training: {steps: 3000}}
+  candidates:
+    - {batch_norm: false}
 
 cifar10-orbit:
   <<: *angles
