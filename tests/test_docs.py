@@ -6,10 +6,20 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-#: The README's tables, by their first heading.
+#: The README's tables, by their first heading: each one's profile and data set.
 TABLES = {
-    "Without labels": ("mnist360", ["kmeans_ari", "svm"]),
-    "Trained on upright digits": ("mnist_upright", ["accuracy"]),
+    "CIFAR-10, trained upright": ("cpu", "cifar10_upright"),
+    "Without labels": ("quick", "mnist360"),
+    "Trained on upright digits": ("quick", "mnist_upright"),
+}
+#: The metric under each column's heading.
+METRICS = {
+    "k-means ARI": "kmeans_ari",
+    "GMM ARI": "gmm_ari",
+    "SVM": "svm",
+    "RF": "rf",
+    "Accuracy": "accuracy",
+    "Ours": "accuracy_batch_stats",
 }
 
 
@@ -18,33 +28,30 @@ def committed(path):
     return subprocess.check_output(["git", "show", f"HEAD:{path}"], cwd=ROOT, encoding="utf-8")
 
 
+def readme_rows(heading):
+    """Each model's cells, by their column's heading."""
+    table = committed("README.md").split(f"| {heading} |")[1].split("\n\n")[0]
+    columns = [cell.strip() for cell in table.splitlines()[0].split("|")[:-1]]
+    rows = re.findall(r"^\| `(\w+)` \|(.*)\|", table, re.MULTILINE)
+    assert len(rows) == table.count("| `") > 0
+    return {model: dict(zip(columns, cells.split("|"), strict=True)) for model, cells in rows}
+
+
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
 @pytest.mark.parametrize("heading", TABLES)
-def test_the_readmes_numbers_are_the_committed_metrics(heading):
-    dataset, keys = TABLES[heading]
-    metrics = json.loads(committed("reports/quick/metrics.json"))[dataset]
-    table = committed("README.md").split(f"| {heading} |")[1].split("\n\n")[0]
-    rows = re.findall(r"\| `(\w+)` \|(.*)\|", table)
-    assert rows
-    for model, cells in rows:
-        expected = [100 * metrics[model][key] for key in keys]
-        assert [float(cell) for cell in cells.split("|")] == pytest.approx(expected, abs=0.051), model
-
-
-@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
-def test_the_readmes_cifar_scores_and_times_are_the_committed_ones():
+def test_the_readmes_scores_and_times_are_the_committed_ones(heading):
+    profile, dataset = TABLES[heading]
     metrics, timings = (
-        json.loads(committed(f"reports/cpu/{name}.json"))["cifar10_upright"]
-        for name in ("metrics", "timings")
+        json.loads(committed(f"reports/{profile}/{name}.json"))[dataset] for name in ("metrics", "timings")
     )
-    table = committed("README.md").split("| CIFAR-10, trained upright |")[1].split("\n\n")[0]
-    rows = re.findall(r"\| `(\w+)` \|[^|]*\|([^|]*)\| (\d+) minutes", table)
-    assert len(rows) == table.count("| `") > 0
-    for model, accuracy, minutes in rows:
-        assert float(accuracy) == pytest.approx(100 * metrics[model]["accuracy_batch_stats"], abs=0.051), (
-            model
-        )
-        assert int(minutes) == round(timings[model]["train_seconds"] / 60), model
+    for model, cells in readme_rows(heading).items():
+        cells.pop("Published", None)
+        if training := cells.pop("Our training", None):
+            assert int(training.split(" minutes")[0]) == round(timings[model]["train_seconds"] / 60), model
+        expected = {column: 100 * metrics[model][METRICS[column]] for column in cells}
+        assert {column: float(cell) for column, cell in cells.items()} == pytest.approx(
+            expected, abs=0.051
+        ), model
 
 
 @pytest.mark.parametrize("page", [ROOT / "README.md", *ROOT.glob("docs/*.md")], ids=lambda page: page.name)
