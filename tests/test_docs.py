@@ -9,6 +9,7 @@ ROOT = Path(__file__).parents[1]
 #: The README's tables, by their first heading: each one's profile and data set.
 TABLES = {
     "CIFAR-10, trained upright": ("cpu", "cifar10_upright"),
+    "Cells, without labels": ("cpu", "sipakmed"),
     "Without labels": ("quick", "mnist360"),
     "Trained on upright digits": ("quick", "mnist_upright"),
 }
