@@ -54,7 +54,7 @@ class DatasetResult:
     models: dict[str, ModelResult]
     #: Figures' data, from each model's first seed. Images are uint8 (..., C, S, S). The keys:
     #:   samples/images, samples/labels
-    #:   points/labels, points/images (absent where the data may not be redistributed), points/names
+    #:   points/labels, points/names, points/images (absent without UMAP, or if they may not be shared)
     #:   points/angles: with classifiers, how far each point's image was turned
     #:   umap/<model>: (points, 2)
     #:   interpolations/pairs: (pairs, 2) classes; interpolations/<model>: (pairs, steps, C, S, S)

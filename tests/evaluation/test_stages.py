@@ -76,11 +76,11 @@ def test_a_classifier_is_scored_on_turned_images():
 
 def test_held_out_classes(capsys):
     labels = {"train": [0, 1] * 10, "validation": [0, 1], "test": [0, 1, 2, 0] * 2}
-    paths = write_study(labels, ["a", "b", "c"], ["vae"], held_out=[2], redistributable=False)
+    paths = write_study(labels, ["a", "b", "c"], ["vae"], held_out=[2])
     result = run(paths, ["vae"], by_angle=False)
     scores = result.models["vae"].scores
     assert [scores[key] for key in ("auroc", "auprc", "ood_share", "rf")] == [[1], [1], [0.25], [1]]
-    assert "accuracy" not in scores and not result.angles and "points/images" not in result.arrays
+    assert "accuracy" not in scores and not result.angles
 
     result = run(paths, ["vae"], by_angle=False, split="validation")
     assert result.models["vae"].scores["auroc"] == [None]
@@ -124,6 +124,15 @@ def test_constant_features(classes):
     assert scores["jacobian_r2"] == [None]
     assert scores["svm"] == [0.5] if classes else scores["silhouette"] == [None]
     assert np.isfinite(result.arrays["outliers/vae/scores"]).all()
+
+
+@pytest.mark.parametrize("redistributable", [False, True])
+@pytest.mark.parametrize("umap_models", [(), None])
+def test_points_keep_their_images_only_for_a_umap_of_images_that_may_be_shared(redistributable, umap_models):
+    labels = {"train": [0, 1] * 5, "validation": [], "test": [0, 1]}
+    paths = write_study(labels, ["a", "b"], ["vae"], redistributable=redistributable)
+    arrays = run(paths, ["vae"], evaluation=replace(EVALUATION, umap_models=umap_models)).arrays
+    assert ("points/images" in arrays) == (redistributable and umap_models is None)
 
 
 def test_umap_keeps_classes_apart_and_survives_collapse():

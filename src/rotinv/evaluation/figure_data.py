@@ -22,7 +22,7 @@ def figure_arrays(
     points = Points.load(folder)
     count = len(points.images)
     arrays = _samples(shown) | {"points/labels": shown.labels[:count], "points/names": shown.names[:count]}
-    if data.info.redistributable:
+    if data.info.redistributable and options.umap_models != ():
         arrays["points/images"] = _shrink(points.images)
     if points.angles is not None:
         arrays["points/angles"] = points.angles
