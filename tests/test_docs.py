@@ -10,6 +10,7 @@ ROOT = Path(__file__).parents[1]
 TABLES = {
     "CIFAR-10, trained upright": ("cpu", "cifar10_upright"),
     "Cells, without labels": ("cpu", "sipakmed"),
+    "Wafers, without labels": ("cpu", "wm38"),
     "Without labels": ("quick", "mnist360"),
     "Trained on upright digits": ("quick", "mnist_upright"),
 }
