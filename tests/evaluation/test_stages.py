@@ -126,13 +126,23 @@ def test_constant_features(classes):
     assert np.isfinite(result.arrays["outliers/vae/scores"]).all()
 
 
-@pytest.mark.parametrize("redistributable", [False, True])
-@pytest.mark.parametrize("umap_models", [(), None])
-def test_points_keep_their_images_only_for_a_umap_of_images_that_may_be_shared(redistributable, umap_models):
-    labels = {"train": [0, 1] * 5, "validation": [], "test": [0, 1]}
+@pytest.mark.parametrize(
+    ("redistributable", "umap_models", "points", "kept"),
+    [
+        (True, None, 4, True),
+        (False, None, 4, False),
+        (True, None, 2, False),
+        (True, (), 4, False),
+        (True, ("qvae",), 4, False),
+    ],
+)
+def test_points_keep_their_images_only_for_a_umap_of_images_that_may_be_shared(
+    redistributable, umap_models, points, kept
+):
+    labels = {"train": [0, 1] * 5, "validation": [], "test": [0, 1] * (points // 2)}
     paths = write_study(labels, ["a", "b"], ["vae"], redistributable=redistributable)
     arrays = run(paths, ["vae"], evaluation=replace(EVALUATION, umap_models=umap_models)).arrays
-    assert ("points/images" in arrays) == (redistributable and umap_models is None)
+    assert ("points/images" in arrays) == kept
 
 
 def test_umap_keeps_classes_apart_and_survives_collapse():

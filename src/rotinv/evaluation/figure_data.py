@@ -22,7 +22,9 @@ def figure_arrays(
     points = Points.load(folder)
     count = len(points.images)
     arrays = _samples(shown) | {"points/labels": shown.labels[:count], "points/names": shown.names[:count]}
-    if data.info.redistributable and options.umap_models != ():
+    wanted = index.models if options.umap_models is None else options.umap_models
+    laid_out = [name for name in index.models if name in wanted and count >= FEWEST_POINTS]
+    if data.info.redistributable and laid_out:
         arrays["points/images"] = _shrink(points.images)
     if points.angles is not None:
         arrays["points/angles"] = points.angles
@@ -32,7 +34,7 @@ def figure_arrays(
         if features.interpolations is not None and features.interpolation_pairs is not None:
             arrays["interpolations/pairs"] = features.interpolation_pairs
             arrays[f"interpolations/{name}"] = features.interpolations
-        if count >= FEWEST_POINTS and (options.umap_models is None or name in options.umap_models):
+        if name in laid_out:
             source = features.all_images if points.angles is None else features.random
             arrays[f"umap/{name}"] = umap_layout(
                 (features.scored if source is None else source)[:count], options
