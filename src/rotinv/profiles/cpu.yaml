@@ -51,7 +51,8 @@ runs:
   mnist360_ood: *eight
   wm38_ood: *eight
   sipakmed_ood: *eight
-  mnist_upright: [swn_gcn, tigranet, e2cnn, e2cnn_aligned, cnn, cnn_aug, orbit_cnn]
+  # The claims on E(2)-CNN concern CIFAR-10 alone.
+  mnist_upright: [swn_gcn, tigranet, cnn, cnn_aug, orbit_cnn]
   cifar10_upright: [swn_gcn, tigranet, e2cnn, e2cnn_aligned, cnn, cnn_aug, orbit_cnn,
                     swn_small, swn_medium, swn_large, swn_small_no_bn, swn_medium_no_bn, swn_large_no_bn]
 
@@ -70,5 +71,4 @@ overrides:
     crvae: {consistency_weight: 4.0}
     fmvae: *flat
   sipakmed_ood: {<<: [*detection, *cell_weights], fmvae: {<<: [*once, *flat]}}
-  mnist_upright: {e2cnn: *once, e2cnn_aligned: *once}
   cifar10_upright: {swn_gcn: {layers: [32, 64, 64, 128], width: 1.0}, cnn: *cnn6, cnn_aug: *cnn6, orbit_cnn: *cnn6}
