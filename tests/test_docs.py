@@ -8,6 +8,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 #: The README's tables, by their first heading: each one's profile and data set.
 TABLES = {
+    "MNIST, trained upright": ("cpu", "mnist_upright"),
     "CIFAR-10, trained upright": ("cpu", "cifar10_upright"),
     "Cells, without labels": ("cpu", "sipakmed"),
     "Wafers, without labels": ("cpu", "wm38"),
@@ -22,6 +23,7 @@ METRICS = {
     "RF": "rf",
     "Accuracy": "accuracy",
     "Ours": "accuracy_batch_stats",
+    "Ours, 6 = 9": "accuracy_69_batch_stats",
 }
 
 
@@ -46,8 +48,8 @@ def test_the_readmes_scores_and_times_are_the_committed_ones(heading):
     metrics, timings = (
         json.loads(committed(f"reports/{profile}/{name}.json"))[dataset] for name in ("metrics", "timings")
     )
-    for model, cells in readme_rows(heading).items():
-        cells.pop("Published", None)
+    for model, row in readme_rows(heading).items():
+        cells = {column: cell for column, cell in row.items() if not column.startswith("Published")}
         if training := cells.pop("Our training", None):
             assert int(training.split(" minutes")[0]) == round(timings[model]["train_seconds"] / 60), model
         expected = {column: 100 * metrics[model][METRICS[column]] for column in cells}
