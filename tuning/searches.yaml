@@ -102,6 +102,7 @@ wm38-remedies:
     - {beta: 0.25}
     - {training: {batch_size: 48, steps: 2000}}
     - {training: {steps: 3600}}
+    - {latent_dim: 16}
 
 sipakmed-loss:
   <<: *latents
