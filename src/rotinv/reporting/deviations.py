@@ -9,8 +9,8 @@ from rotinv.reporting.render.pages import markdown_table
 _COLUMNS = {"topic": "Topic", "paper": "The supplement states", "code": "The authors' code", "ours": "Ours"}
 _INTRODUCTION = (
     "Where we fill a gap in a paper or depart from it. We had the two supplements and the SWN-GCN authors' "
-    "code, but neither main paper. An empty cell means that the source says nothing. The last column names "
-    "the parameter in params.yaml, whose value depends on the profile."
+    "code, but neither main paper, and found no code for IQVAE. An empty cell means that the source says "
+    "nothing. The last column names the parameter in params.yaml, whose value depends on the profile."
 )
 _COMMAND = ".venv/bin/python -m rotinv.reporting.deviations > docs/deviations.md"
 
