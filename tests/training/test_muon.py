@@ -17,6 +17,15 @@ def test_orthogonalising_keeps_the_singular_vectors_and_evens_the_values(shape):
     assert values.diag().min() > 0.6 and values.diag().max() < 1.25
 
 
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("faded", [1e-20, 1e-40])
+def test_a_dead_units_faded_momentum_counts_as_zero(faded, dtype):
+    momentum, without = random(16, 48), random(16, 48)
+    momentum[:4] *= faded
+    without[:4] = 0
+    assert torch.equal(orthogonalise(momentum, dtype), orthogonalise(without, dtype))
+
+
 def test_a_kernel_moves_as_its_matrix_does_under_torchs_muon():
     kernel, matrix = nn.Parameter(random(8, 4, 3, 3)), nn.Parameter(random(8, 4, 3, 3).flatten(1))
     ours = Muon([kernel], torch.tensor(0.1), 0.9, 0.2, torch.float32)

@@ -9,6 +9,9 @@ from torch import Tensor, nn
 # The quintic Newton-Schulz iteration that torch.optim.Muon uses.
 COEFFICIENTS = (3.4445, -4.7750, 2.0315)
 ITERATIONS = 5
+# A dead unit's momentum decays into subnormal numbers, on which Intel CPUs multiply matrices 70 times slower.
+# Entries below this share of the norm are dropped, so that the product of any two is a normal number.
+NEGLIGIBLE = 1e-15
 
 
 def orthogonalise(matrix: Tensor, dtype: torch.dtype) -> Tensor:
@@ -16,7 +19,8 @@ def orthogonalise(matrix: Tensor, dtype: torch.dtype) -> Tensor:
     if len(matrix) > matrix.shape[1]:
         return orthogonalise(matrix.T, dtype).T
     a, b, c = COEFFICIENTS
-    matrix = (matrix / matrix.norm().clamp(min=1e-7)).to(dtype).contiguous()
+    matrix = nn.functional.hardshrink(matrix / matrix.norm().clamp(min=1e-7), NEGLIGIBLE)
+    matrix = matrix.to(dtype).contiguous()
     for _ in range(ITERATIONS):
         gram = matrix @ matrix.T
         matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=b, alpha=c), matrix, beta=a)
