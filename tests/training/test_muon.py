@@ -26,6 +26,15 @@ def test_a_dead_units_faded_momentum_counts_as_zero(faded, dtype):
     assert torch.equal(orthogonalise(momentum, dtype), orthogonalise(without, dtype))
 
 
+def test_a_dead_units_weights_decay_to_zero_without_becoming_subnormal():
+    weight = nn.Parameter(random(8, 16))
+    weight.grad = torch.zeros_like(weight)
+    muon = Muon([weight], torch.tensor(0.5), 0.9, 1.0, torch.float32)
+    for _ in range(135):
+        muon.step()
+    assert not weight.any()
+
+
 def test_a_kernel_moves_as_its_matrix_does_under_torchs_muon():
     kernel, matrix = nn.Parameter(random(8, 4, 3, 3)), nn.Parameter(random(8, 4, 3, 3).flatten(1))
     ours = Muon([kernel], torch.tensor(0.1), 0.9, 0.2, torch.float32)

@@ -5,12 +5,13 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import hardshrink
 
 # The quintic Newton-Schulz iteration that torch.optim.Muon uses.
 COEFFICIENTS = (3.4445, -4.7750, 2.0315)
 ITERATIONS = 5
-# A dead unit's momentum decays into subnormal numbers, on which Intel CPUs multiply matrices 70 times slower.
-# Entries below this share of the norm are dropped, so that the product of any two is a normal number.
+# A dead unit's momentum and weights decay into subnormal numbers, on which Intel CPUs multiply matrices
+# 70 times slower. Entries below this are dropped, so that the product of any two is a normal number.
 NEGLIGIBLE = 1e-15
 
 
@@ -19,8 +20,7 @@ def orthogonalise(matrix: Tensor, dtype: torch.dtype) -> Tensor:
     if len(matrix) > matrix.shape[1]:
         return orthogonalise(matrix.T, dtype).T
     a, b, c = COEFFICIENTS
-    matrix = nn.functional.hardshrink(matrix / matrix.norm().clamp(min=1e-7), NEGLIGIBLE)
-    matrix = matrix.to(dtype).contiguous()
+    matrix = hardshrink(matrix / matrix.norm().clamp(min=1e-7), NEGLIGIBLE).to(dtype).contiguous()
     for _ in range(ITERATIONS):
         gram = matrix @ matrix.T
         matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=b, alpha=c), matrix, beta=a)
@@ -61,5 +61,5 @@ class Muon(torch.optim.Optimizer):
             direction = gradient.lerp(state["velocity"].lerp_(gradient, 1 - momentum), momentum).flatten(1)
             update = orthogonalise(direction, self.dtype).reshape(weight.shape)
             if group["weight_decay"]:
-                weight.mul_(1 - rate * group["weight_decay"])
+                weight.copy_(hardshrink(weight * (1 - rate * group["weight_decay"]), NEGLIGIBLE))
             weight.addcmul_(update, rate, value=-0.2 * max(direction.shape) ** 0.5)
