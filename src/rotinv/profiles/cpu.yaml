@@ -33,7 +33,7 @@ models:
 datasets:
   mnist120: *short
   # Each point's thumbnail is committed, so the larger reports have fewer.
-  mnist360: {extraction: {points: 1000}}
+  mnist360: {extraction: {points: 1000, angle_images: 1000}}
   mnist360_ood: {<<: *short, extraction: {train_images: 10000, interpolation_models: []}}
   wm38: &wafers {<<: *short, training: {steps: 1200, muon_learning_rate: 0.004}}
   wm38_ood: *wafers
@@ -58,7 +58,7 @@ runs:
 
 overrides:
   mnist120: &digit_weights {beta_vae: {beta: 2.0}}
-  mnist360: *digit_weights
+  mnist360: {<<: [*detection, *digit_weights]}
   mnist360_ood: {<<: [*detection, *digit_weights]}
   wm38: &wafer_weights
     beta_vae: {beta: 2.0}
