@@ -8,12 +8,11 @@ import pytest
 ROOT = Path(__file__).parents[1]
 #: The README's tables, by their first heading: each one's profile and data set.
 TABLES = {
+    "MNIST, turned at random": ("cpu", "mnist360"),
     "MNIST, trained upright": ("cpu", "mnist_upright"),
     "CIFAR-10, trained upright": ("cpu", "cifar10_upright"),
     "Cells, without labels": ("cpu", "sipakmed"),
     "Wafers, without labels": ("cpu", "wm38"),
-    "Without labels": ("quick", "mnist360"),
-    "Trained on upright digits": ("quick", "mnist_upright"),
 }
 #: The metric under each column's heading.
 METRICS = {
@@ -21,7 +20,6 @@ METRICS = {
     "GMM ARI": "gmm_ari",
     "SVM": "svm",
     "RF": "rf",
-    "Accuracy": "accuracy",
     "Ours": "accuracy_batch_stats",
     "Ours, 6 = 9": "accuracy_69_batch_stats",
 }
@@ -50,7 +48,7 @@ def test_the_readmes_scores_and_times_are_the_committed_ones(heading):
     )
     for model, row in readme_rows(heading).items():
         cells = {column: cell for column, cell in row.items() if not column.startswith("Published")}
-        if training := cells.pop("Our training", None):
+        if training := cells.pop("Training", None):
             assert int(training.split(" minutes")[0]) == round(timings[model]["train_seconds"] / 60), model
         expected = {column: 100 * metrics[model][METRICS[column]] for column in cells}
         assert {column: float(cell) for column, cell in cells.items()} == pytest.approx(
