@@ -58,7 +58,7 @@ runs:
 
 overrides:
   mnist120: &digit_weights {beta_vae: {beta: 2.0}}
-  mnist360: {<<: [*detection, *digit_weights]}
+  mnist360: *digit_weights
   mnist360_ood: {<<: [*detection, *digit_weights]}
   wm38: &wafer_weights
     beta_vae: {beta: 2.0}
