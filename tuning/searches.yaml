@@ -7,6 +7,7 @@ shared:
       by_angle: false
       train_images: 10000
       scored_images: 3000
+      angle_images: 2000
       points: 2000
       metric_codes: 2
       interpolation_models: []
