@@ -144,3 +144,15 @@ def test_the_table_gives_both_sides_the_recipe_and_the_guess(tmp_path):
     assert row["Recipe"] == "Muon, 500 steps of 128, short, narrowed"
     assert rows["The isometry term helps clustering"]["Verdict"] == "reproduced †"
     assert "Test-batch statistics help MNIST more" not in rows
+    ranged = [
+        "Test-batch statistics help",
+        "SWN-GCN reaches the published accuracy",
+        "Mean and max pooling are comparable",
+    ]
+    assert [rows[claim]["Claimed range"] for claim in ranged] == ["above 0", "above -2", "between -2 and 2"]
+    assert rows["SWN-GCN is more accurate than TIGraNet on digits too"]["Compared"].startswith(
+        "Accuracy (6 = 9) at"
+    )
+    assert f"{len(rows)} reproduced, 0 not reproduced and 0 not" in (tmp_path / "README.md").read_text(
+        "utf-8"
+    )

@@ -60,7 +60,7 @@ Comparisons = Iterator[Comparison]
 
 def _score_title(key: str) -> str:
     key = key.removesuffix(BATCH)
-    return SCORES.get(key, "Accuracy, 6 and 9 merged" if key == "accuracy_69" else key)
+    return SCORES.get(key, "Accuracy (6 = 9)" if key == "accuracy_69" else key)
 
 
 def _margin(key: str) -> float:
@@ -148,7 +148,7 @@ def _beats_tigranet(runs: Runs) -> Comparisons:
     # Both models ignore quarter turns, so the other nine angles repeat these.
     for angle in (0, 30, 60):
         swn_gcn, tigranet = (runs.sample(model, key, angle) for model in ("swn_gcn", "tigranet"))
-        yield Comparison(f"Accuracy at {angle}°", swn_gcn, tigranet)
+        yield Comparison(f"{_score_title(key)} at {angle}°", swn_gcn, tigranet)
 
 
 def _cprr_exceeds(baseline: str) -> Callable[[Runs], Comparisons]:

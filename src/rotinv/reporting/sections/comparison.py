@@ -26,7 +26,10 @@ def comparison(results: list[DatasetResult]) -> list[Section]:
         "augmentation or inside the network. Compare rows within a data set only."
     )
     header = ["Data set", "Model", *(SCORES[key] for key in _KEYS), "Parameters", "Training seconds"]
-    caption = "Every model's accuracy (percent), invariance and cost. For δ L2 lower is better."
+    caption = (
+        "Every model's accuracy (percent), invariance and cost. For δ L2 lower is better. Times compare only "
+        "on the same hardware, which “About this run” lists."
+    )
     table = Table("comparison", caption, [*header, "Saw labels", "Saw turned images", "Run"], rows)
     return [Section("All models compared", [Paragraph(introduction), table.without_empty_columns()])]
 

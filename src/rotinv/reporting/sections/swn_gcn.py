@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from rotinv.reporting.document import Block, Cell, Figure, Number, Paragraph, Section, Table
 from rotinv.reporting.figures import curves
 from rotinv.reporting.names import ABLATED, STATISTICS, model_title
@@ -109,7 +111,9 @@ def _cprr(result: DatasetResult) -> list[Figure]:
     }
     if not matrices:
         return []
-    caption = "CPRR for every pair of angles. A white row is undefined: no image was correct at its angle."
+    caption = "CPRR for every pair of angles, under running statistics."
+    if any(np.isnan(matrix).any() for matrix in matrices.values()):
+        caption += " A white row is undefined: no image was correct at its angle."
     files = curves.cprr_matrices(result.angles, matrices) | {"csv": csv_table(_cprr_pairs(result)).encode()}
     return [Figure(f"{result.name}_cprr", caption, files)]
 

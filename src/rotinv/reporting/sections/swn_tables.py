@@ -110,6 +110,8 @@ def _sizes(results: list[DatasetResult]) -> Table:
         if name in ABLATED
     ]
     header = ["Data set", "Network", "Layers × channels", "Parameters, with the head"]
-    return Table(
-        "table_4_networks", "The networks of Table 4. The supplement does not list its own.", header, rows
+    caption = (
+        "The networks of Table 4. The supplement does not list its own. The multiples of S count the layers' "
+        "parameters without the head, which is a large part of a narrowed network."
     )
+    return Table("table_4_networks", caption, header, rows)
