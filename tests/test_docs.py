@@ -1,3 +1,4 @@
+import csv
 import json
 import re
 import subprocess
@@ -54,6 +55,15 @@ def test_the_readmes_scores_and_times_are_the_committed_ones(heading):
         assert {column: float(cell) for column, cell in cells.items()} == pytest.approx(
             expected, abs=0.051
         ), model
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
+def test_the_readmes_tally_is_that_of_the_committed_verdicts():
+    rows = csv.DictReader(committed("reports/cpu/tables/verdicts.csv").splitlines())
+    verdicts = [row["Verdict"].removesuffix(" †") for row in rows]
+    readme = " ".join(committed("README.md").split())
+    for verdict in set(verdicts):
+        assert f" {verdicts.count(verdict)} {verdict}" in readme
 
 
 @pytest.mark.parametrize("page", [ROOT / "README.md", *ROOT.glob("docs/*.md")], ids=lambda page: page.name)
