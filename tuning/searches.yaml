@@ -66,6 +66,25 @@ mnist360-ablation:
     - {isometry_weight: 0.0, training: {steps: 960}}
     - {training: {batch_size: 1024, steps: 95}}
 
+# A coset's maximum falls short of the whole orbit's, where its mean does not. Does that cost max pooling?
+mnist360-pooling:
+  <<: *latents
+  dataset: mnist360
+  models: [iqvae]
+  fixed: {isometry_weight: 0.25, training: {steps: 900}}
+  candidates: [{}, {pooling: max}, {coset_size: null}, {pooling: max, coset_size: null}]
+
+# The fast recipe's isometry term is late, partial and hidden from the encoder. Does that hide a gain?
+mnist360-isometry:
+  <<: *latents
+  dataset: mnist360
+  models: [iqvae]
+  fixed: {isometry_weight: 0.25, training: {steps: 900}}
+  candidates:
+    - {isometry_weight: 0.0}
+    - {}
+    - {isometry_start: 0.0, isometry_share: 1.0, detach_codes: false}
+
 # How far more steps and more latents go.
 mnist360-longer:
   <<: *latents
