@@ -101,6 +101,11 @@ def test_the_defaults_are_the_profiles_and_arguments_lie_over_them():
     assert encoder.record_.images_seen == 2 * len(IMAGES)
 
 
+def test_max_pooling_trains_on_the_orbit_that_it_embeds_with():
+    options = brief("iqvae_max").fit(IMAGES).stored_.model.options
+    assert (options.pooling, options.coset_size) == ("max", None)
+
+
 @pytest.mark.parametrize("profile", ["quick", "paper"])
 @pytest.mark.parametrize("name", [*AUTOENCODERS, "pca"])
 def test_a_pipeline_model_loads_under_its_name(profile, name, tmp_path):
