@@ -2,3 +2,4 @@
 metrics:
   - quick/metrics.json
   - cpu/metrics.json
+  - long/metrics.json

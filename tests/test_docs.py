@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-#: The README's tables, by their first heading: each one's profile and data set.
+#: The README's tables, by their first heading: each one's data set.
 TABLES = {
-    "MNIST, turned at random": ("cpu", "mnist360"),
-    "MNIST, trained upright": ("cpu", "mnist_upright"),
-    "CIFAR-10, trained upright": ("cpu", "cifar10_upright"),
-    "Cells, without labels": ("cpu", "sipakmed"),
-    "Wafers, without labels": ("cpu", "wm38"),
+    "MNIST, turned at random": "mnist360",
+    "MNIST, trained upright": "mnist_upright",
+    "CIFAR-10, trained upright": "cifar10_upright",
+    "Cells, without labels": "sipakmed",
+    "Wafers, without labels": "wm38",
 }
 #: The metric under each column's heading.
 METRICS = {
@@ -32,22 +32,23 @@ def committed(path):
 
 
 def readme_rows(heading):
-    """Each model's cells, by their column's heading."""
+    """Each row's profile and model, and its cells by their column's heading."""
     table = committed("README.md").split(f"| {heading} |")[1].split("\n\n")[0]
     columns = [cell.strip() for cell in table.splitlines()[0].split("|")[:-1]]
-    rows = re.findall(r"^\| `(\w+)` \|(.*)\|", table, re.MULTILINE)
+    rows = re.findall(r"^\| `(\w+)`(?:, profile `(\w+)`)? \|(.*)\|", table, re.MULTILINE)
     assert len(rows) == table.count("| `") > 0
-    return {model: dict(zip(columns, cells.split("|"), strict=True)) for model, cells in rows}
+    for model, profile, cells in rows:
+        yield profile or "cpu", model, dict(zip(columns, cells.split("|"), strict=True))
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
 @pytest.mark.parametrize("heading", TABLES)
 def test_the_readmes_scores_and_times_are_the_committed_ones(heading):
-    profile, dataset = TABLES[heading]
-    metrics, timings = (
-        json.loads(committed(f"reports/{profile}/{name}.json"))[dataset] for name in ("metrics", "timings")
-    )
-    for model, row in readme_rows(heading).items():
+    for profile, model, row in readme_rows(heading):
+        metrics, timings = (
+            json.loads(committed(f"reports/{profile}/{name}.json"))[TABLES[heading]]
+            for name in ("metrics", "timings")
+        )
         cells = {column: cell for column, cell in row.items() if not column.startswith("Published")}
         if training := cells.pop("Training", None):
             assert int(training.split(" minutes")[0]) == round(timings[model]["train_seconds"] / 60), model

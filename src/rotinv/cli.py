@@ -27,7 +27,7 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     profile = commands.add_parser("profile", help="write params.yaml for a profile")
-    profile.add_argument("name", metavar="NAME", help="quick, cpu or paper")
+    profile.add_argument("name", metavar="NAME", help="quick, cpu, long or paper")
     profile.add_argument("--force", action="store_true", help="discard edits to params.yaml")
 
     run = commands.add_parser("run", help="`dvc repro`, with independent stages side by side")

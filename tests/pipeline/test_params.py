@@ -152,7 +152,7 @@ def test_switching_there_and_back_gives_the_same_bytes(tmp_path):
     path = tmp_path / "params.yaml"
     profiles.switch("quick", path, force=True)
     before = path.read_bytes()
-    for name in ("cpu", "paper", "quick"):
+    for name in ("cpu", "long", "paper", "quick"):
         profiles.switch(name, path)
         assert Params.load(path).profile == name
     assert path.read_bytes() == before

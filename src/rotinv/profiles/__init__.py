@@ -12,7 +12,7 @@ from rotinv.errors import RotinvError
 from rotinv.yaml_file import read_yaml
 
 FOLDER = Path(__file__).parent
-NAMES = ("quick", "cpu", "paper", "images")
+NAMES = ("quick", "cpu", "long", "paper", "images")
 DATASET_SECTIONS = ("data", "options", "training", "extraction", "evaluation")
 HEADER = "# Written by `rotinv profile`. Edit it freely: docs/parameters.md explains every key.\n"
 
