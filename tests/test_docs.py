@@ -24,6 +24,7 @@ METRICS = {
     "Ours": "accuracy_batch_stats",
     "Ours, 6 = 9": "accuracy_69_batch_stats",
 }
+needs_git = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
 
 
 def committed(path):
@@ -41,7 +42,7 @@ def readme_rows(heading):
         yield profile or "cpu", model, dict(zip(columns, cells.split("|"), strict=True))
 
 
-@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
+@needs_git
 @pytest.mark.parametrize("heading", TABLES)
 def test_the_readmes_scores_and_times_are_the_committed_ones(heading):
     for profile, model, row in readme_rows(heading):
@@ -58,7 +59,7 @@ def test_the_readmes_scores_and_times_are_the_committed_ones(heading):
         ), model
 
 
-@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
+@needs_git
 def test_the_readmes_tally_is_that_of_the_committed_verdicts():
     rows = csv.DictReader(committed("reports/cpu/tables/verdicts.csv").splitlines())
     verdicts = [row["Verdict"].removesuffix(" †") for row in rows]

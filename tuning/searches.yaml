@@ -49,7 +49,7 @@ mnist360-recipe:
     - {isometry_start: 0.3, training: {steps: 2050, muon_weight_decay: 0.5}}
 
 # The fast recipe at a third of its length, less one ingredient. The steps make each cost about the same.
-mnist360-ablation:
+mnist360-ablation: &ablation
   <<: *latents
   dataset: mnist360
   models: [iqvae]
@@ -68,18 +68,12 @@ mnist360-ablation:
 
 # A coset's maximum falls short of the whole orbit's, where its mean does not. Does that cost max pooling?
 mnist360-pooling:
-  <<: *latents
-  dataset: mnist360
-  models: [iqvae]
-  fixed: {isometry_weight: 0.25, training: {steps: 900}}
+  <<: *ablation
   candidates: [{}, {pooling: max}, {coset_size: null}, {pooling: max, coset_size: null}]
 
 # The fast recipe's isometry term is late, partial and hidden from the encoder. Does that hide a gain?
 mnist360-isometry:
-  <<: *latents
-  dataset: mnist360
-  models: [iqvae]
-  fixed: {isometry_weight: 0.25, training: {steps: 900}}
+  <<: *ablation
   candidates:
     - {isometry_weight: 0.0}
     - {}
